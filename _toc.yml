@@ -1,0 +1,21 @@
+format: jb-book
+root: index
+parts:
+  - caption: Foundations
+    chapters:
+      - file: lectures/f1_bottleneck
+      - file: lectures/f4_coalescing_and_tiling
+      - file: lectures/f5_matmul_mystery
+  - caption: "L5: the GEMM finale"
+    chapters:
+      - file: lectures/l5_1_registers
+      - file: lectures/l5_2_warptiling
+      - file: lectures/l5_3_read_the_sass
+  - caption: Manual
+    chapters:
+      - file: docs/setup
+      - file: docs/commands
+      - file: docs/python
+      - file: docs/recordings
+      - file: docs/benchmarks
+      - file: docs/authoring

@@ -1,0 +1,112 @@
+// Rung 9: two of everything. While one tile is multiplied the next is fetched, and while one k is
+// multiplied the next is read from shared memory. One barrier a tile. Any M, N, K.
+// @grid  ceil_div(N, BN), ceil_div(M, BM)
+// @block THREADS
+// @set   ALIGNED = M % BM == 0 && N % BN == 0 && K % BK == 0 && aligned16(A, B, C)
+#include "edges.cuh"
+#include "vectors.cuh"
+
+constexpr int BM = 128;  // a block's tile of C is BM x BN
+constexpr int BN = 256;
+constexpr int BK = 8;   // and it walks along K in steps of BK
+constexpr int WM = 64;  // a warp's part of the tile is WM x WN
+constexpr int WN = 64;
+constexpr int TM = 16;  // a thread's part is TM x TN, in 4 x 4 pieces spread over the warp's
+constexpr int TN = 8;
+constexpr int LANES_M = WM / TM;  // a warp's threads form a LANES_M x LANES_N grid
+constexpr int LANES_N = WN / TN;
+constexpr int THREADS = 32 * (BM / WM) * (BN / WN);
+constexpr int BLOCKS_PER_SM = 1;  // asks the compiler to leave registers for this many
+constexpr bool ALIGNED = false;
+static_assert(LANES_M * LANES_N == 32, "a warp has 32 threads");
+static_assert(BM * BK % (4 * THREADS) == 0 && BK * BN % (4 * THREADS) == 0,
+              "threads must share tiles evenly");
+
+extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
+    sgemm(int M, int N, int K,
+          const float* __restrict__ A,  // [M, K]
+          const float* __restrict__ B,  // [K, N]
+          float* __restrict__ C)        // [M, N]
+{
+  __shared__ __align__(16) float As[2][BK][BM + 4];  // transposed; + 4 spreads a column over banks
+  __shared__ __align__(16) float Bs[2][BK][BN];
+  const int block_row = blockIdx.y * BM;
+  const int block_col = blockIdx.x * BN;
+  const int warp = threadIdx.x / 32;
+  const int lane = threadIdx.x % 32;
+  const int lane_row = lane / (2 * LANES_N) * 2 + lane % 2;  // lanes go in pairs down a column
+  const int lane_col = lane / 2 % LANES_N;
+  const int my_row = warp / (BN / WN) * WM + lane_row * 4;
+  const int my_col = warp % (BN / WN) * WN + lane_col * 4;
+
+  // Global memory to registers: this thread's share of the tiles at k0.
+  float4 next_a[BM * BK / (4 * THREADS)], next_b[BK * BN / (4 * THREADS)];
+  auto fetch = [&](int k0) {
+    for (int pass = 0; pass < BM * BK / (4 * THREADS); ++pass) {
+      const unsigned at = 4 * (pass * THREADS + threadIdx.x);
+      next_a[pass] = load4<ALIGNED>(A, M, K, block_row + at / BK, k0 + at % BK);
+    }
+    for (int pass = 0; pass < BK * BN / (4 * THREADS); ++pass) {
+      const unsigned at = 4 * (pass * THREADS + threadIdx.x);
+      next_b[pass] = load4<ALIGNED>(B, K, N, k0 + at / BN, block_col + at % BN);
+    }
+  };
+
+  // Registers to shared memory: what fetch brought.
+  auto fill = [&](int stage) {
+    for (int pass = 0; pass < BM * BK / (4 * THREADS); ++pass) {
+      const unsigned at = 4 * (pass * THREADS + threadIdx.x);
+      write_column(As[stage], at % BK, at / BK, next_a[pass]);
+    }
+    for (int pass = 0; pass < BK * BN / (4 * THREADS); ++pass) {
+      const unsigned at = 4 * (pass * THREADS + threadIdx.x);
+      write4(&Bs[stage][at / BN][at % BN], next_b[pass]);
+    }
+  };
+
+  // Shared memory to registers: the values for one k.
+  float a[2][TM], b[2][TN];
+  auto read = [&](int stage, int k) {
+    for (int i = 0; i < TM; i += 4) {
+      read4(&a[k % 2][i], &As[stage][k][my_row + i * LANES_M]);
+    }
+    for (int j = 0; j < TN; j += 4) {
+      read4(&b[k % 2][j], &Bs[stage][k][my_col + j * LANES_N]);
+    }
+  };
+
+  int stage = 0;
+  fetch(0);
+  fill(stage);
+  __syncthreads();
+  if (BK < K) fetch(BK);
+  read(stage, 0);
+
+  float sum[TM][TN] = {};
+#pragma unroll 1
+  for (int k0 = 0; k0 < K; k0 += BK) {
+#pragma unroll
+    for (int k = 0; k < BK; ++k) {
+      if (k == BK - 1) {  // the last k is already in registers: move on to the other stage
+        stage ^= 1;
+        fill(stage);
+        __syncthreads();
+        if (k0 + 2 * BK < K) fetch(k0 + 2 * BK);  // has a whole tile's time to arrive
+      }
+      read(stage, (k + 1) % BK);
+      for (int i = 0; i < TM; ++i) {
+        for (int j = 0; j < TN; ++j) {
+          sum[i][j] += a[k % 2][i] * b[k % 2][j];
+        }
+      }
+    }
+  }
+
+#pragma unroll
+  for (int i = 0; i < TM; ++i) {
+    const int row = block_row + my_row + i / 4 * 4 * LANES_M + i % 4;
+    for (int j = 0; j < TN; j += 4) {
+      store4<ALIGNED>(C, M, N, row, block_col + my_col + j * LANES_N, &sum[i][j]);
+    }
+  }
+}

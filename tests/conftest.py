@@ -1,0 +1,49 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from warpbook import device, settings
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not device.has_gpu():
+        if settings.current().require_gpu:
+            pytest.fail(f"the GPU is required, but {device.why_no_gpu()}")
+        pytest.skip("needs a GPU")
+
+
+@pytest.fixture(autouse=True)
+def default_settings(monkeypatch):
+    """Unit tests start from the defaults, whatever options `test` was given."""
+    for name in [name for name in os.environ if name.startswith("WARPBOOK_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def course(tmp_path, monkeypatch):
+    """A copy of the course that a test may damage, under an awkward name."""
+    folder = tmp_path / "my cöurse"
+    for part in ("kernels", "lectures"):
+        shutil.copytree(ROOT / part, folder / part)
+    shutil.copytree(
+        ROOT / "recordings", folder / "recordings", ignore=shutil.ignore_patterns("mine")
+    )
+    shutil.copy(ROOT / "_toc.yml", folder)
+    monkeypatch.setenv(settings.ROOT, str(folder))
+    return folder
+
+
+@pytest.fixture
+def no_gpu(monkeypatch):
+    monkeypatch.setattr(device, "why_no_gpu", lambda: "no NVIDIA driver was found")
+
+
+@pytest.fixture
+def nvrtc():
+    """Skips where NVIDIA makes no compiler. On Linux, a missing one is a failure."""
+    if os.uname().sysname != "Linux":
+        pytest.skip("needs NVRTC")

@@ -1,0 +1,28 @@
+"""The Python that Warpbook's notebooks import."""
+
+from typing import TYPE_CHECKING, Any
+
+from warpbook import device
+from warpbook.errors import WarpbookError
+from warpbook.kernel import Kernel
+from warpbook.measuring import measure
+
+if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
+
+    xp: Any
+
+__all__ = ["Kernel", "WarpbookError", "measure", "xp"]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "xp":  # looked up late, so that importing Warpbook does not wake the GPU
+        return device.array_module()
+    raise AttributeError(f"module 'warpbook' has no attribute {name!r}")
+
+
+def load_ipython_extension(shell: "InteractiveShell") -> None:
+    """Register the `%%gpu` cell magic; called by `%load_ext warpbook`."""
+    from warpbook.measuring.cells import register
+
+    register(shell)

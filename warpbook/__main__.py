@@ -1,0 +1,5 @@
+import sys
+
+from warpbook.cli import main
+
+sys.exit(main())

@@ -1,0 +1,86 @@
+"""The commands: `./course X`, or `warpbook X` once installed."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from warpbook import device, settings
+from warpbook.cli import bench, book, doctor, notebooks, record, testing
+from warpbook.errors import WarpbookError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    args, unknown = parser.parse_known_args(argv)
+    if unknown and args.command != "lab":
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    args.for_jupyter = unknown
+    for flag, variable in (("replay", settings.REPLAY), ("require_gpu", settings.REQUIRE_GPU)):
+        if getattr(args, flag, False):
+            os.environ[variable] = "1"
+    if getattr(args, "allow_replay", None):
+        os.environ[settings.ALLOW_REPLAY] = ",".join(args.allow_replay)
+    try:
+        if settings.current().require_gpu and args.command != "doctor":
+            device.cupy()  # fail now, and not in each notebook
+        return int(args.action(args) or 0)
+    except WarpbookError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("\ninterrupted", file=sys.stderr)
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="warpbook", description="A course on GPU kernels.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, does: str, *shared: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=does, description=does, allow_abbrev=False)
+        if "names" in shared:
+            text = "a path or the start of a name, such as l5_1; by default, all"
+            sub.add_argument("names", nargs="*", metavar="NOTEBOOK", help=text)
+        if "replay" in shared:
+            sub.add_argument("--replay", action="store_true", help="use recordings even on a GPU")
+        if "require" in shared:
+            sub.add_argument("--require-gpu", action="store_true", help="never use a recording")
+        if "allow" in shared:
+            text = f"features that may still use a recording: {', '.join(settings.FEATURES)}"
+            sub.add_argument("--allow-replay", action="append", metavar="A,B", help=text)
+        return sub
+
+    gpu = ("replay", "require", "allow")
+    lab = command("lab", "open JupyterLab on the course; other options go to Jupyter", "replay")
+    lab.set_defaults(action=lambda args: book.lab(args.for_jupyter))
+
+    test = command("test", "run the unit tests, and nbval over every notebook", *gpu)
+    test.add_argument("--all", action="store_true", help="add the slow tests")
+    test.set_defaults(action=lambda args: testing.test(args.all))
+
+    run = command("run", "execute notebooks with no browser, changing no file", "names", *gpu)
+    run.set_defaults(action=lambda args: notebooks.run(args.names))
+
+    build = command("build", "build the site in _build/html from the stored outputs")
+    build.set_defaults(action=lambda _: book.build())
+
+    rec = command("record", "on a GPU: refresh recordings and stored outputs", "names", "allow")
+    rec.add_argument("--force", action="store_true", help="also measure what is already recorded")
+    where = rec.add_mutually_exclusive_group()
+    where.add_argument("--mine", action="store_true", help="write only to recordings/mine/")
+    where.add_argument("--prune", action="store_true", help="delete recordings that nothing uses")
+    rec.set_defaults(action=lambda a: record.record(a.names, a.force, a.mine, a.prune))
+
+    ratios = command("bench", "the headline ratios, live or recorded", *gpu)
+    ratios.add_argument("--json", action="store_true", help="print JSON")
+    ratios.add_argument("--plot", type=Path, metavar="FILE.png", help="also save the staircase")
+    ratios.set_defaults(action=lambda args: bench.bench(args.json, args.plot))
+
+    check = command("doctor", "what this machine can run live, and how to get the rest")
+    check.set_defaults(action=lambda _: doctor.doctor())
+
+    setup = command("setup", "only the set-up, which ./course does before any command")
+    setup.set_defaults(action=lambda _: doctor.ready())
+    return parser

@@ -1,0 +1,86 @@
+"""Finds the book's notebooks and executes them."""
+
+import re
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import yaml
+
+from warpbook import paths
+from warpbook.errors import WarpbookError
+
+CELL_LIMIT_SECONDS = 600
+
+
+def in_book() -> list[Path]:
+    """The notebooks that _toc.yml lists, in its order."""
+
+    def files(node: Any) -> Iterator[str]:
+        if isinstance(node, dict):
+            yield from (node[key] for key in ("root", "file") if key in node)
+            node = list(node.values())
+        for child in node if isinstance(node, list) else ():
+            yield from files(child)
+
+    root = paths.root()
+    toc = yaml.safe_load((root / "_toc.yml").read_bytes())
+    listed = (root / f"{name.removesuffix('.ipynb')}.ipynb" for name in files(toc))
+    return [path for path in listed if path.is_file()]
+
+
+def choose(names: Sequence[str]) -> list[Path]:
+    """The notebooks that these paths or starts of names mean; with none, the whole book."""
+    book = in_book()
+    chosen = []
+    for name in names:
+        if Path(name).is_file():
+            chosen.append(Path(name).resolve())
+        elif matches := [p for p in book if name and p.name.startswith(Path(name).name)]:
+            chosen += matches
+        else:
+            known = ", ".join(path.stem for path in book)
+            raise WarpbookError(f"there is no notebook {name!r}. The book has: {known}")
+    return list(dict.fromkeys(chosen)) if names else book
+
+
+def read(path: Path) -> Any:
+    try:
+        return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise WarpbookError(f"{path} is not a readable notebook: {error}") from None
+
+
+def execute(path: Path) -> Any:
+    """The notebook with fresh outputs. The file is left as it is."""
+    from nbclient import NotebookClient
+    from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+
+    notebook = read(path)
+    client = NotebookClient(
+        notebook,
+        kernel_name="python3",
+        timeout=CELL_LIMIT_SECONDS,
+        record_timing=False,
+        store_widget_state=False,
+        coalesce_streams=True,
+        resources={"metadata": {"path": str(path.parent)}},
+        extra_arguments=["--IPKernelApp.log_level=ERROR"],
+    )
+    print(f"{path.stem} ...", end=" ", flush=True)
+    start = time.monotonic()
+    try:
+        client.execute()
+    except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
+        print("failed", flush=True)
+        plain = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+        raise WarpbookError(f"{path.name}: {plain}") from None
+    print(f"{time.monotonic() - start:.0f} s", flush=True)
+    return notebook
+
+
+def run(names: Sequence[str]) -> None:
+    for path in choose(names):
+        execute(path)

@@ -1,0 +1,75 @@
+"""`record`: the only command that writes recordings or notebooks."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import nbformat
+
+from warpbook import device, settings
+from warpbook.cli import bench, notebooks
+from warpbook.display import TRANSIENT, WIDGET_VIEW
+from warpbook.errors import WarpbookError
+from warpbook.files import write_whole
+from warpbook.measuring import recordings
+from warpbook.measuring.origin import utc_now
+
+T = TypeVar("T")
+
+
+def record(names: Sequence[str], force: bool, mine: bool, prune: bool) -> None:
+    if prune and names:
+        raise WarpbookError("--prune has to see what every notebook uses: name no notebook")
+    chosen = notebooks.choose(names)
+    device.cupy()
+    variables = {
+        settings.REQUIRE_GPU: 1,
+        settings.STRICT: 1,
+        settings.RECORD_INTO: recordings.own_folder() if mine else recordings.course_folder(),
+        settings.RECORD_AFTER: utc_now() if force else "",
+    }
+    used: set[str] = set()
+    with settings.changed(variables):
+        settings.current()  # refuses a forced replay before any notebook starts
+        for path in chosen:
+            before = path.read_bytes()
+            notebook, keys = logging_keys(partial(notebooks.execute, path))
+            used |= keys
+            if mine:
+                continue
+            if path.read_bytes() != before:
+                raise WarpbookError(f"{path.name} was saved while it ran, so it is left as it is")
+            write_whole(path, nbformat.writes(for_storage(notebook, keys)) + "\n")
+        if not names:
+            used |= logging_keys(bench.ratios)[1]
+    if prune:
+        for path in recordings.in_course():
+            if path.stem not in used:
+                print(f"deleting {path.parent.name}/{path.name}")
+                path.unlink()
+
+
+def logging_keys(action: Callable[[], T]) -> tuple[T, set[str]]:
+    """The action's result, and the name of every recording that it asked for."""
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder, "keys")
+        log.touch()
+        with settings.changed({settings.KEY_LOG: log}):
+            return action(), set(log.read_text().split())
+
+
+def for_storage(notebook: Any, keys: set[str]) -> Any:
+    """The executed notebook, without what only makes sense while its kernel is alive."""
+    for cell in notebook.cells:
+        if cell.cell_type != "code":
+            continue
+        cell.outputs = [out for out in cell.outputs if TRANSIENT not in out.get("metadata", {})]
+        for output in cell.outputs:
+            output.get("data", {}).pop(WIDGET_VIEW, None)  # the still picture stays
+            if alt := output.get("metadata", {}).get("image/png", {}).get("alt"):
+                cell.metadata["mystnb"] = {"image": {"alt": alt}}  # where the site looks for it
+    notebook.metadata["warpbook"] = {"recordings": sorted(keys)}
+    notebook.metadata["language_info"] = {"name": "python", "pygments_lexer": "ipython3"}
+    return notebook

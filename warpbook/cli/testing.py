@@ -1,0 +1,53 @@
+"""`test`: pytest and nbval, then an audit of the recordings that the notebooks asked for."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from warpbook import device, paths, settings
+from warpbook.cli import bench, notebooks
+from warpbook.cli.record import logging_keys
+from warpbook.errors import RecordingError
+from warpbook.measuring import recordings
+
+
+def test(slow: bool) -> int:
+    book = notebooks.in_book()
+    with tempfile.TemporaryDirectory() as logs, settings.changed({settings.STRICT: 1}):
+        command = [sys.executable, "-m", "pytest", "-q", "--nbval-lax", "--nbval-current-env"]
+        command += ["-p", "warpbook.cli.nbval_plugin", f"--key-logs={logs}"]
+        command += [] if slow else ["-m", "not slow"]
+        if not device.has_gpu():  # on a GPU, notebooks that ran at once would spoil their times
+            command += ["-n", "auto", "--maxprocesses", "4", "--dist", "loadscope"]
+        if failed := subprocess.call([*command, "tests", *map(str, book)], cwd=paths.root()):
+            return failed
+        asked = {path: set(Path(logs, path.name).read_text().split()) for path in book}
+        with settings.changed({settings.REPLAY: 1, settings.REQUIRE_GPU: 0}):
+            for_bench = logging_keys(bench.ratios)[1]
+    if problems := audit(asked, for_bench):
+        raise RecordingError("\n  ".join(["the recordings and notebooks disagree:", *problems]))
+    print(f"{len(recordings.in_course())} recordings agree with the {len(book)} notebooks")
+    return 0
+
+
+def audit(asked: Mapping[Path, set[str]], for_bench: set[str]) -> list[str]:
+    """What is wrong, given the recordings that each notebook and the benchmarks ask for."""
+    problems = []
+    for path, keys in asked.items():
+        stored = notebooks.read(path).metadata.get("warpbook", {}).get("recordings", [])
+        if set(stored) != keys:
+            problems.append(
+                f"the stored outputs of {path.name} came from other code or sizes: "
+                f"run `./course record {path.stem}` on a GPU"
+            )
+    used = for_bench.union(*asked.values())
+    files = recordings.in_course()
+    for name in sorted(used.difference(path.stem for path in files)):
+        problems.append(f"{name} is missing: run `./course record` on a GPU")
+    for path in files:
+        about = recordings.load(path).about
+        if path.stem not in used:
+            problems.append(f"nothing uses {path.parent.name}/{path.name} ({about}): delete it")
+    return problems

@@ -1,0 +1,1 @@
+"""Finds headers and calls NVRTC. None of it needs a GPU."""

@@ -1,0 +1,151 @@
+"""Asks the C++ compiler for a kernel's parameter types and the values of its constants.
+
+PTX shows every pointer as .u64, and only the compiler can see through typedefs and templates. So a
+probe is compiled after the source, and it writes the answers into the PTX as comments.
+"""
+
+import functools
+import re
+from dataclasses import dataclass
+
+from warpbook.compiler import nvrtc
+from warpbook.compiler.unit import Unit
+from warpbook.errors import CompileError
+
+_SCALARS = {
+    "bool": "bool",
+    "char": "int8",
+    "signed char": "int8",
+    "unsigned char": "uint8",
+    "short": "int16",
+    "unsigned short": "uint16",
+    "int": "int32",
+    "unsigned": "uint32",
+    "long": "int64",
+    "unsigned long": "uint64",
+    "long long": "int64",
+    "unsigned long long": "uint64",
+    "float": "float32",
+    "double": "float64",
+    "__half": "float16",
+    "__nv_bfloat16": "bfloat16",
+}
+_VECTOR_BASES = {"uchar": "uint8", "int": "int32", "uint": "uint32", "float": "float32"}
+_VECTORS = {
+    **{f"{base}{lanes}": dtype for base, dtype in _VECTOR_BASES.items() for lanes in (2, 3, 4)},
+    "double2": "float64",
+    "__half2": "float16",
+    "__nv_bfloat162": "bfloat16",
+}
+_TYPES = ["", *_SCALARS, *_VECTORS]  # a type's code is its place here; 0 is any other type
+
+_PROBE = """
+#line 1 "<probe>"
+struct __half; struct __half2; struct __nv_bfloat16; struct __nv_bfloat162;
+namespace warpbook_probe {
+template <class T, bool = __is_enum(T)> struct Code { static const int value = 0; };
+template <class T> struct Code<T, true> : Code<__underlying_type(T)> {};
+template <class T> struct Code<const T, false> : Code<T> {};
+template <class T> struct Code<volatile T, false> : Code<T> {};
+template <class T> struct Code<const volatile T, false> : Code<T> {};
+CODES
+template <class T> __device__ constexpr int align(char (*)[sizeof(T)]) { return alignof(T); }
+template <class T> __device__ constexpr int align(...) { return 1; }
+template <class T> struct Is { enum { pointer = 0, code = Code<T>::value, size = sizeof(T) }; };
+template <class T> struct Is<T*> {
+  enum { pointer = 1, code = Code<T>::value, size = align<T>(0) };
+};
+template <class T> __device__ __forceinline__ int tell() {
+  asm volatile("// warpbook parameter %0 %1 %2"
+               :: "n"(int(Is<T>::pointer)), "n"(int(Is<T>::code)), "n"(int(Is<T>::size)));
+  return 0;
+}
+template <class... T> __device__ __forceinline__ void tell_all(void (*)(T...)) {
+  int in_order[] = {0, tell<T>()...};
+  (void)in_order;
+}
+}
+""".replace(
+    "CODES",
+    "\n".join(
+        f"template <> struct Code<{name}> {{ static const int value = {code}; }};"
+        for code, name in enumerate(_TYPES)
+        if name
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    position: int  # from 1
+    name: str  # empty when the source hides it in a macro
+    pointer: bool
+    ctype: str  # of the value, or of what is pointed at; empty for void and for structs
+    size: int  # of the value; for a pointer, the alignment that it needs
+
+    @property
+    def dtype(self) -> str | None:
+        """NumPy's name for the type, or for one lane of a vector type."""
+        return _SCALARS.get(self.ctype) or _VECTORS.get(self.ctype)
+
+    @property
+    def is_number(self) -> bool:
+        return not self.pointer and self.ctype in _SCALARS
+
+    def __str__(self) -> str:
+        return f"argument {self.position}" + (f" (`{self.name}`)" if self.name else "")
+
+
+@dataclass(frozen=True)
+class Interface:
+    symbol: str
+    parameters: tuple[Parameter, ...]
+    constants: dict[str, int]
+
+
+@functools.lru_cache(maxsize=512)
+def inspect(unit: Unit, name: str, arch: str, constants: tuple[str, ...] = ()) -> Interface:
+    """The interface of the kernel `name`, with the values of the named integer constants."""
+    asks = [f"warpbook_probe::tell_all((decltype(&{name}))0);"] + [
+        f'asm volatile("// warpbook constant {each} %0" :: "n"((long long)({each})));'
+        for each in constants
+    ]
+    tail = _PROBE + "__global__ void warpbook_ask() {\n" + "\n".join(asks) + "\n}\n"
+    try:
+        output = nvrtc.run(unit, name, arch.replace("sm_", "compute_"), tail=tail)
+    except CompileError as error:
+        raise _explain(unit, name, arch, constants, error) from None
+
+    facts = re.findall(r"// warpbook parameter (\d+) (\d+) (\d+)", output.ptx)
+    names = unit.parameter_names(name)
+    if len(names) != len(facts):
+        names = [""] * len(facts)
+    parameters = tuple(
+        Parameter(i + 1, names[i], pointer == "1", _TYPES[int(code)], int(size))
+        for i, (pointer, code, size) in enumerate(facts)
+    )
+    values = re.findall(r"// warpbook constant (\w+) (-?\d+)", output.ptx)
+    return Interface(output.symbol, parameters, {each: int(value) for each, value in values})
+
+
+def _explain(
+    unit: Unit, name: str, arch: str, constants: tuple[str, ...], error: CompileError
+) -> CompileError:
+    """The cause of a failed probe, told without the probe's own lines."""
+    try:
+        nvrtc.run(unit, name, arch)
+    except CompileError as plain:
+        own_errors = re.search(r"^(?!__nv_name_map).*\(\d+\): .*error", str(plain), re.M)
+        if own_errors or "__nv_name_map" not in str(plain):
+            return CompileError(re.sub(r"^__nv_name_map.*\n(.+\n)*", "", str(plain), flags=re.M))
+        return CompileError(
+            f"{unit.filename} has no __global__ function `{name}`. It has: "
+            f"{', '.join(unit.kernels()) or 'none'}. (Name a template as `add<float>`.)"
+        )
+    culprits = [each for each in constants if f"constant {each} " in str(error)]
+    if not culprits:
+        return error
+    return CompileError(
+        f"the launch geometry of {unit.filename} uses `{culprits[0]}`, which is neither a "
+        "parameter of the kernel nor an integer constant at the top level of the source"
+    )

@@ -1,0 +1,117 @@
+"""This machine's GPU, if it has one that CuPy can use."""
+
+import ctypes
+import functools
+import importlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from warpbook.errors import GpuFaultError, UnavailableError
+from warpbook.models.hardware import Gpu
+
+# CUDA errors after which every later call in the process fails too.
+_STICKY = {
+    700: "an illegal memory access",
+    702: "a launch that timed out",
+    710: "a failed assert",
+    714: "a stack overflow",
+    715: "an illegal instruction",
+    716: "a misaligned address",
+    717: "an access in the wrong address space",
+    718: "an invalid program counter",
+    719: "a failed launch",
+}
+
+
+@functools.cache
+def why_no_gpu() -> str | None:
+    """What stands between this process and a GPU, or None if nothing does."""
+    try:
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return "no NVIDIA driver was found"
+    try:
+        importlib.import_module("cupy").cuda.runtime.getDeviceCount()
+    except ImportError:
+        return "CuPy is not installed (`./course setup` adds it when it finds a GPU)"
+    except RuntimeError as error:
+        return f"CUDA reports {error}"
+    return None
+
+
+def has_gpu() -> bool:
+    return why_no_gpu() is None
+
+
+def cupy() -> Any:
+    """The CuPy module, or an error that says why it cannot be used."""
+    if reason := why_no_gpu():
+        raise UnavailableError(f"this needs an NVIDIA GPU, but {reason}")
+    return importlib.import_module("cupy")
+
+
+def array_module() -> Any:
+    return importlib.import_module("cupy" if has_gpu() else "numpy")
+
+
+def local_gpu() -> Gpu:
+    return _describe(cupy().cuda.runtime.getDevice())
+
+
+@functools.cache
+def _describe(index: int) -> Gpu:
+    cuda = cupy().cuda
+    found = cuda.Device(index).attributes
+    return Gpu(
+        name=cuda.runtime.getDeviceProperties(index)["name"].decode(),
+        capability=int(cuda.Device(index).compute_capability),
+        sms=found["MultiProcessorCount"],
+        clock_hz=found["ClockRate"] * 1000,
+        memory_bytes_per_s=found["MemoryClockRate"] * 2000 * found["GlobalMemoryBusWidth"] // 8,
+        l2_bytes=found["L2CacheSize"],
+        threads_per_sm=found["MaxThreadsPerMultiProcessor"],
+        blocks_per_sm=found["MaxBlocksPerMultiprocessor"],
+        registers_per_sm=found["MaxRegistersPerMultiprocessor"],
+        shared_per_sm=found["MaxSharedMemoryPerMultiprocessor"],
+        shared_per_block=found["MaxSharedMemoryPerBlockOptin"],
+        shared_reserved=found["ReservedSharedMemoryPerBlock"],
+    )
+
+
+def software() -> dict[str, str]:
+    """The versions that a recording notes."""
+    cp = cupy()
+    return {
+        "driver": _driver_release(),
+        "cuda": "{}.{}".format(*cp.cuda.nvrtc.getVersion()),
+        "cupy": cp.__version__,
+    }
+
+
+def _driver_release() -> str:
+    try:
+        nvml = ctypes.CDLL("libnvidia-ml.so.1")
+    except OSError:
+        return "unknown"
+    text = ctypes.create_string_buffer(80)
+    nvml.nvmlInit_v2()
+    nvml.nvmlSystemGetDriverVersion(text, len(text))
+    nvml.nvmlShutdown()
+    return text.value.decode() or "unknown"
+
+
+@contextmanager
+def explaining_faults(doing: str) -> Iterator[None]:
+    """Turn a CUDA error that spoils the context into advice."""
+    try:
+        yield
+    except RuntimeError as error:
+        cause = _STICKY.get(getattr(error, "status", 0))
+        if cause is None:
+            raise
+        raise GpuFaultError(
+            f"the GPU reported {cause} while {doing} (an earlier launch can also be the cause). "
+            "This spoils the CUDA context: every later GPU call in this process will fail. Fix the "
+            "CUDA code, then restart the kernel (Kernel > Restart Kernel in JupyterLab)."
+        ) from None

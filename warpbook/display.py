@@ -1,0 +1,113 @@
+"""Tables, notices and progress that read well in a notebook, on the site and in a terminal."""
+
+import math
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+TRANSIENT = "warpbook_transient"  # output metadata: `record` does not store this output
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+
+class Shown:
+    """Something with a plain-text form and an HTML form."""
+
+    def html(self) -> str:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return self.html()
+
+
+@dataclass(frozen=True, repr=False)
+class Notice(Shown):
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+    def html(self) -> str:
+        style = "border-left: 4px solid #e69f00; padding: 0.3em 0.8em; white-space: pre-wrap"
+        return f'<p style="{style}">{escape(self.text)}</p>'
+
+
+class Table(Shown):
+    """Rows under headings. Floats get three or more digits; NaN, an absent figure, gets a dash."""
+
+    def __init__(
+        self, headings: Sequence[str], rows: Iterable[Sequence[object]], note: object = ""
+    ) -> None:
+        self.headings = list(headings)
+        self.rows = [list(row) for row in rows]
+        self.note = str(note)
+        if any(len(row) != len(self.headings) for row in self.rows):
+            raise ValueError(f"every row needs {len(self.headings)} cells, one for each heading")
+
+    def __str__(self) -> str:
+        lines = [self.headings, *([_cell(value) for value in row] for row in self.rows)]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        text = [
+            "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])])
+            for line in lines
+        ]
+        return "\n".join([*text, self.note]).rstrip()
+
+    def html(self) -> str:
+        def row(tag: str, values: Sequence[object]) -> str:
+            cells = (
+                f'<{tag} style="text-align: {"right" if i else "left"}">{escape(_cell(v))}</{tag}>'
+                for i, v in enumerate(values)
+            )
+            return f"<tr>{''.join(cells)}</tr>"
+
+        body = "".join(row("td", values) for values in self.rows)
+        note = f'<p style="font-size: 0.85em">{escape(self.note)}</p>' if self.note else ""
+        return (
+            '<div style="overflow-x: auto"><table style="font-size: 1em; margin-left: 0">'
+            f"<thead>{row('th', self.headings)}</thead><tbody>{body}</tbody></table>{note}</div>"
+        )
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        if math.isnan(value):
+            return "-"
+        if abs(value) >= 100:
+            return f"{value:,.0f}"
+        return f"{value:.1e}" if 0 < abs(value) < 1e-3 else f"{value:#.3g}".rstrip(".")
+    return f"{value:,}" if type(value) is int else str(value)
+
+
+def progress(items: Iterable[T], total: int, doing: str) -> Iterator[T]:
+    """Yield the items. Once that has taken a second, show a count, and remove it at the end."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    handle: Any = None
+
+    def show(text: str) -> None:
+        nonlocal handle
+        if shell is None:
+            if sys.stderr.isatty():
+                print(f"\r\033[K{text}", end="", file=sys.stderr, flush=True)
+            return
+        handle = handle or sys.modules["IPython"].display.DisplayHandle()
+        send = handle.update if shown else handle.display
+        send({"text/plain": text} if text else {}, raw=True, metadata={TRANSIENT: True})
+
+    shown = False
+    due = time.monotonic() + 1
+    try:
+        for done, item in enumerate(items):
+            if time.monotonic() > due:
+                show(f"{doing}: {done} of {total}")
+                shown, due = True, time.monotonic() + 0.25
+            yield item
+    finally:
+        if shown:
+            show("")

@@ -1,0 +1,28 @@
+"""The errors that Warpbook raises on purpose. Each says what happened and what to do."""
+
+
+class WarpbookError(Exception):
+    """Base class. In a notebook it shows its message, without Warpbook's own stack frames."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [f"{type(self).__name__}: {self}"]
+
+
+class CompileError(WarpbookError):
+    """The CUDA source, or the launch geometry that it states, is wrong."""
+
+
+class LaunchError(WarpbookError):
+    """A launch was refused before it reached the GPU."""
+
+
+class GpuFaultError(WarpbookError):
+    """A kernel faulted, and this process can no longer use the GPU."""
+
+
+class UnavailableError(WarpbookError):
+    """This machine lacks something that the request needs: a GPU, a tool or a permission."""
+
+
+class RecordingError(WarpbookError):
+    """A recording is missing, damaged or too new."""

@@ -1,0 +1,6 @@
+"""`Kernel`: checks arguments, then launches through CuPy's RawKernel."""
+
+from warpbook.kernel.kernel import Kernel
+from warpbook.kernel.launch import Launch
+
+__all__ = ["Kernel", "Launch"]

@@ -1,0 +1,118 @@
+"""The launch geometry that a source states in its comments.
+
+    // @grid   ceil_div(N, BN), ceil_div(M, BM)
+    // @block  THREADS
+    // @shared 2 * BM * BK * 4
+    // @set    ALIGNED = M % BM == 0 && aligned16(A, B)
+
+Each is a C integer expression over the kernel's parameters and the source's constants. `@set` gives
+a `constexpr` of the source a value for this launch, so that each value compiles on its own.
+"""
+
+import ast
+import functools
+import operator
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from warpbook.errors import CompileError, LaunchError
+from warpbook.kernel.arguments import address
+from warpbook.models.hardware import ceil_div
+
+SHAPES = ("grid", "block", "shared")
+_LINE = re.compile(r"^[ \t]*//[ \t]*@(grid|block|shared|set)\b:?(.*)$", re.M)
+
+
+def _divide(a: int, b: int) -> int:
+    return a // b if (a < 0) == (b < 0) else -(-a // b)  # C rounds toward zero
+
+
+_FUNCTIONS: dict[str, Callable[..., int]] = {
+    "ceil_div": ceil_div,
+    "min": min,
+    "max": max,
+    # An array that is only described, not yet allocated, has no address and will be aligned.
+    "aligned16": lambda *arrays: all((address(array) or 0) % 16 == 0 for array in arrays),
+}
+_OPERATORS: dict[type, Callable[..., int]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: _divide,
+    ast.Mod: lambda a, b: a - b * _divide(a, b),
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
+
+
+def stated(source: str) -> dict[str, str]:
+    """The source's expressions: under "grid", "block" and "shared", and under each @set name."""
+    found: dict[str, str] = {}
+    for word, rest in _LINE.findall(source):
+        name, expression = word, rest.partition("//")[0]
+        if word == "set":
+            name, _, expression = (part.strip() for part in expression.partition("="))
+            if not name.isidentifier() or name in SHAPES or not expression:
+                raise CompileError(f"cannot read `@set{rest}`: write `@set NAME = expression`")
+        if name in found:
+            raise CompileError(f"the source states `{name}` twice: keep one @{word} line for it")
+        found[name] = " ".join(expression.split())
+    return found
+
+
+def names(expression: str) -> set[str]:
+    """The parameters and constants that an expression uses."""
+    nodes = ast.walk(_parse(expression))
+    return {node.id for node in nodes if isinstance(node, ast.Name)} - set(_FUNCTIONS)
+
+
+def evaluate(expression: str, values: Mapping[str, Any]) -> tuple[int, ...]:
+    """The value of each comma-separated part. Nothing is run as Python."""
+
+    def value(node: ast.expr) -> Any:
+        match node:
+            case ast.Constant(value=int() as number):
+                return number
+            case ast.Name(id=name) if name in values:
+                return values[name]
+            case ast.BinOp(a, op, b) | ast.Compare(a, [op], [b]) if type(op) in _OPERATORS:
+                return _OPERATORS[type(op)](whole(a), whole(b))
+            case ast.BoolOp(op, parts):
+                return (all if isinstance(op, ast.And) else any)(map(whole, parts))
+            case ast.Call(ast.Name(id=name), args, []) if name in _FUNCTIONS:
+                return _FUNCTIONS[name](*map(value if name == "aligned16" else whole, args))
+        raise _unreadable(expression)
+
+    def whole(node: ast.expr) -> int:
+        result = value(node)
+        if not isinstance(result, int):
+            raise CompileError(f"`{ast.unparse(node)}` in the launch geometry is not an integer")
+        return result
+
+    tree = _parse(expression)
+    try:
+        return tuple(map(whole, tree.elts if isinstance(tree, ast.Tuple) else [tree]))
+    except ZeroDivisionError:
+        raise LaunchError(f"the launch geometry `{expression}` divides by zero") from None
+    except TypeError:  # a function with the wrong number of arguments
+        raise _unreadable(expression) from None
+
+
+@functools.lru_cache(maxsize=512)
+def _parse(expression: str) -> ast.expr:
+    try:
+        return ast.parse(expression.replace("&&", " and ").replace("||", " or "), mode="eval").body
+    except SyntaxError:
+        raise _unreadable(expression) from None
+
+
+def _unreadable(expression: str) -> CompileError:
+    return CompileError(
+        f"cannot read the launch geometry `{expression}`: use integers, names, + - * / %, "
+        "comparisons, && and ||, ceil_div(a, b), min(a, b), max(a, b) and aligned16(pointers)"
+    )

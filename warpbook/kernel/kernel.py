@@ -1,0 +1,148 @@
+"""A CUDA kernel's source, and the ways to vary, compile and launch it."""
+
+import copy
+import numbers
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from warpbook.compiler import nvrtc, text
+from warpbook.compiler.interface import Interface, inspect
+from warpbook.compiler.unit import Unit
+from warpbook.errors import CompileError, LaunchError
+from warpbook.kernel import arguments, geometry
+from warpbook.kernel.launch import Launch, target_arch
+
+Shape = int | Sequence[int]
+
+
+class Kernel:
+    """`cp.RawKernel` with its arguments checked. It compiles on first use."""
+
+    def __init__(self, source: str, name: str, options: Iterable[str] = ()) -> None:
+        if not isinstance(source, str):
+            raise CompileError("source must be a string of CUDA: for a file, use Kernel.from_file")
+        self.name = name
+        self.options = (options,) if isinstance(options, str) else tuple(options)
+        self._source: str | Path = text.tidy(source)
+        self._constants: dict[str, int | float | bool] = {}
+        self._geometry: dict[str, str] = {}
+
+    @classmethod
+    def from_file(
+        cls, path: str | os.PathLike[str], name: str, options: Iterable[str] = ()
+    ) -> "Kernel":
+        """A kernel that follows a file: every use reads the file again."""
+        kernel = cls(text.read(Path(path)), name, options)
+        kernel._source = Path(path).resolve()
+        return kernel
+
+    @property
+    def source(self) -> str:
+        source = text.read(self._source) if isinstance(self._source, Path) else self._source
+        for name, value in self._constants.items():
+            source = text.with_constant(source, name, value)
+        return source
+
+    @property
+    def filename(self) -> str:
+        return self._source.name if isinstance(self._source, Path) else f"{self.name}.cu"
+
+    def __repr__(self) -> str:
+        return f"<Kernel {self.name} in {self.filename}>"
+
+    def with_constants(self, **values: int | float | bool) -> "Kernel":
+        """A copy with other values in its `constexpr` lines. These win over any `@set`."""
+        for name, value in values.items():
+            if not isinstance(value, numbers.Real):
+                raise CompileError(f"{name} must be a number or a bool, but got {value!r}")
+            text.with_constant(self.source, name, value)  # refuses an unknown name now
+        other = copy.copy(self)
+        other._constants = self._constants | values
+        return other
+
+    def with_geometry(
+        self,
+        grid: Shape | str | None = None,
+        block: Shape | str | None = None,
+        shared: int | str | None = None,
+    ) -> "Kernel":
+        """A copy with numbers or expressions in place of its `@grid`, `@block` or `@shared`."""
+        given = zip(geometry.SHAPES, (grid, block, shared), strict=True)
+        other = copy.copy(self)
+        other._geometry = self._geometry | {
+            what: value if isinstance(value, str) else ", ".join(map(str, _shape(value)))
+            for what, value in given
+            if value is not None
+        }
+        return other
+
+    def compile(self, arch: str | None = None) -> nvrtc.Compiled:
+        """Compile the source as it stands, for this GPU or `arch`. It needs no GPU."""
+        return self._launch(1, 1, 0).compile(arch)
+
+    def __call__(self, grid: Shape, block: Shape, args: Sequence[Any], shared_mem: int = 0) -> None:
+        """RawKernel's call, with the arguments checked. It waits for the kernel to finish."""
+        self._launch(grid, block, shared_mem)(args)
+
+    def run(self, *args: Any) -> None:
+        """Launch with the geometry that the source states."""
+        self.plan(*args)(args)
+
+    def plan(self, *args: Any) -> Launch:
+        """The launch that `run` would make with these arguments."""
+        stated = self._stated()
+        if "grid" not in stated or "block" not in stated:
+            raise LaunchError(
+                f"{self.filename} does not state its launch geometry: add comment lines such as "
+                "`// @grid ceil_div(n, 256)` and `// @block 256`"
+            )
+        source = self.source
+        sets = {name: rule for name, rule in stated.items() if name not in geometry.SHAPES}
+        if sets:
+            values = self._resolve(self._unit(source), stated.values(), args)[1]
+            for name, rule in sets.items():
+                source = text.with_constant(source, name, geometry.evaluate(rule, values)[0])
+        unit = self._unit(source)
+        interface, values = self._resolve(unit, stated.values(), args)
+        grid, block, shared = (
+            geometry.evaluate(stated.get(what, "0"), values) for what in geometry.SHAPES
+        )
+        return Launch(unit, self.name, interface, grid, block, shared[0])
+
+    def key(self) -> object:
+        """Everything about the kernel that can change a measurement. It compiles nothing."""
+        stated = {what: text.tokens(rule) for what, rule in self._stated().items()}
+        return [self.name, stated, self._unit(self.source).key()]
+
+    def _stated(self) -> dict[str, str]:
+        stated = geometry.stated(self.source) | self._geometry
+        return {what: rule for what, rule in stated.items() if what not in self._constants}
+
+    def _unit(self, source: str) -> Unit:
+        home = self._source.parent if isinstance(self._source, Path) else Path.cwd()
+        return Unit.gather(source, self.filename, self.options, home)
+
+    def _launch(self, grid: Shape, block: Shape, shared_mem: int) -> Launch:
+        unit = self._unit(self.source)
+        interface = inspect(unit, self.name, target_arch(unit))
+        return Launch(unit, self.name, interface, _shape(grid), _shape(block), shared_mem)
+
+    def _resolve(
+        self, unit: Unit, rules: Iterable[str], args: Sequence[Any]
+    ) -> tuple[Interface, dict[str, Any]]:
+        """The kernel's interface, and a value for every name that the rules use."""
+        used = set().union(*map(geometry.names, rules))
+        constants = used.difference(unit.parameter_names(self.name))
+        interface = inspect(unit, self.name, target_arch(unit), tuple(sorted(constants)))
+        arguments.check_count(self.name, interface.parameters, args)
+        values: dict[str, Any] = dict(interface.constants)
+        for parameter, value in zip(interface.parameters, args, strict=True):
+            number = arguments.convert(parameter, value).item() if parameter.is_number else None
+            values[parameter.name] = value if number is None else number
+        return interface, values
+
+
+def _shape(value: Any) -> tuple[int, ...]:
+    return tuple(value) if isinstance(value, tuple | list) else (value,)

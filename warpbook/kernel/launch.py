@@ -1,0 +1,124 @@
+"""One launch: a checked grid and block for one specialisation, and the RawKernel that runs it."""
+
+import functools
+import math
+import numbers
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from warpbook import device
+from warpbook.compiler import nvrtc
+from warpbook.compiler.interface import Interface, inspect
+from warpbook.compiler.unit import Unit
+from warpbook.errors import CompileError, LaunchError
+from warpbook.kernel import arguments
+from warpbook.models.hardware import MAX_THREADS
+
+DEFAULT_ARCH = "sm_90"  # without a GPU: the architecture that the course was recorded on
+_LIMITS = {"grid": (2**31 - 1, 65535, 65535), "block": (1024, 1024, 64)}
+
+
+def target_arch(unit: Unit) -> str:
+    local = device.local_gpu().arch if device.has_gpu() else DEFAULT_ARCH
+    return nvrtc.chosen_arch(unit.options) or local
+
+
+@dataclass(frozen=True, repr=False)
+class Launch:
+    unit: Unit
+    name: str
+    interface: Interface
+    grid: tuple[int, ...]
+    block: tuple[int, ...]
+    shared_mem: int  # dynamic, in bytes
+
+    def __post_init__(self) -> None:
+        _check_shape("grid", self.grid)
+        _check_shape("block", self.block)
+        if self.threads > MAX_THREADS:
+            raise LaunchError(
+                f"block {self.block} is {self.threads:,} threads, and the limit is {MAX_THREADS:,}"
+            )
+        if not isinstance(self.shared_mem, numbers.Integral) or self.shared_mem < 0:
+            raise LaunchError(f"shared_mem is a count of bytes, but got {self.shared_mem!r}")
+
+    @property
+    def threads(self) -> int:
+        return math.prod(self.block)
+
+    @property
+    def blocks(self) -> int:
+        return math.prod(self.grid)
+
+    def __repr__(self) -> str:
+        shared = f", {self.shared_mem:,} bytes of dynamic shared memory" if self.shared_mem else ""
+        return f"{self.name}: grid {self.grid}, block {self.block}{shared}"
+
+    def compile(self, arch: str | None = None) -> nvrtc.Compiled:
+        """The machine code of exactly this specialisation."""
+        arch = arch or target_arch(self.unit)
+        inspect(self.unit, self.name, arch)  # for its clearer errors
+        return nvrtc.compile_kernel(self.unit, self.name, arch)
+
+    def load(self) -> Any:
+        """The compiled `cp.RawKernel`, on the current GPU."""
+        index = device.cupy().cuda.runtime.getDevice()
+        return _raw_kernel(self.unit, self.name, self.interface.symbol, index)
+
+    def bind(self, args: Sequence[Any]) -> Callable[[], None]:
+        """Check everything once, and return a function that only queues the launch."""
+        device.cupy()  # without a GPU, say that first, and not that the arrays are on the host
+        arguments.check_count(self.name, self.interface.parameters, args)
+        converted = tuple(map(arguments.convert, self.interface.parameters, args))
+        raw = self.load()
+        if self.threads > raw.max_threads_per_block:
+            raise LaunchError(
+                f"block {self.block} is {self.threads:,} threads, but {self.name} can have only "
+                f"{raw.max_threads_per_block:,}: its __launch_bounds__ or its {raw.num_regs} "
+                "registers a thread set that limit"
+            )
+        gpu = device.local_gpu()
+        if raw.shared_size_bytes + self.shared_mem > gpu.shared_per_block:
+            raise LaunchError(
+                f"shared_mem is {self.shared_mem:,} bytes and {self.name} declares "
+                f"{raw.shared_size_bytes:,} more, but a block on the {gpu.name} can have only "
+                f"{gpu.shared_per_block:,}"
+            )
+        if self.shared_mem > raw.max_dynamic_shared_size_bytes:  # beyond 48 KB is by request
+            raw.max_dynamic_shared_size_bytes = self.shared_mem
+        return functools.partial(raw, self.grid, self.block, converted, shared_mem=self.shared_mem)
+
+    def __call__(self, args: Sequence[Any]) -> None:
+        """Launch and wait, so that a fault is reported here and not by some later line."""
+        with device.explaining_faults(f"running {self.name}"):
+            self.bind(args)()
+            stream = device.cupy().cuda.get_current_stream()
+            if not stream.is_capturing():
+                stream.synchronize()
+
+
+def _check_shape(what: str, shape: Any) -> None:
+    if not (
+        isinstance(shape, tuple)
+        and 1 <= len(shape) <= 3
+        and all(isinstance(size, numbers.Integral) for size in shape)
+    ):
+        raise LaunchError(f"{what} must be one to three whole numbers, but got {shape!r}")
+    for axis, size, limit in zip("xyz", shape, _LIMITS[what], strict=False):
+        if not 1 <= size <= limit:
+            raise LaunchError(f"{what} {shape} is impossible: its {axis} must be 1 to {limit:,}")
+
+
+@functools.lru_cache(maxsize=512)
+def _raw_kernel(unit: Unit, name: str, symbol: str, device_index: int) -> Any:
+    cp = device.cupy()
+    try:
+        if "<" in name:  # only a module can instantiate a template
+            module = cp.RawModule(code=unit.code, options=unit.flags, name_expressions=[name])
+            return module.get_function(name)
+        raw = cp.RawKernel(unit.code, symbol, options=unit.flags)
+        raw.compile()
+    except cp.cuda.compiler.CompileException as error:
+        raise CompileError(f"{unit.filename} does not compile:\n\n{error}") from None
+    return raw

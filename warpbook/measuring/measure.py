@@ -1,0 +1,133 @@
+"""`measure`: checks candidates against a reference, then times the right ones side by side."""
+
+import math
+import os
+import statistics
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from warpbook import device, settings
+from warpbook.display import progress
+from warpbook.errors import UnavailableError, WarpbookError
+from warpbook.kernel import Kernel, Launch
+from warpbook.measuring.case import Candidate, Case, Trial, bind, check_candidates
+from warpbook.measuring.origin import Request, obtain
+from warpbook.measuring.timing import time_interleaved
+from warpbook.measuring.timings import Timing, Timings
+
+T = TypeVar("T")
+METHOD = 1
+WARM_UP_SECONDS = 0.1
+
+
+def measure(candidates: Mapping[str, Candidate], cases: Case | Iterable[Case]) -> Timings:
+    """Time each candidate on each case: live on a GPU, and from a recording without one."""
+    check_candidates(candidates, Candidate, 'pass a Kernel, CuBLAS() or CuPy("statement")')
+    listed = list(cases) if isinstance(cases, Iterable) else [cases]
+    if not listed or not all(isinstance(case, Case) for case in listed):
+        raise WarpbookError("measure needs a case, such as Gemm(1024), or a list of cases")
+
+    request = Request(
+        kind="timing",
+        method=METHOD,
+        decided_by=[[each.key() for each in candidates.values()], [case.key() for case in listed]],
+        about=f"{_some(list(candidates))} on {_some(listed)}",
+    )
+    data, origin = obtain(request, lambda: _run(candidates, listed))
+    pairs = [(label, case) for case in listed for label in candidates]
+    if data is None:
+        unmeasured = tuple(Timing(label, case) for label, case in pairs)
+        return Timings(unmeasured, origin, compile_only(candidates, listed[0]))
+    return Timings(
+        tuple(Timing(*pair, **row) for pair, row in zip(pairs, data, strict=True)), origin
+    )
+
+
+def compile_only(candidates: Mapping[str, Candidate], case: Case) -> tuple[tuple[str, str], ...]:
+    """What can be said of each candidate with no GPU. A compile error is raised."""
+    compiled = _each_kernel(candidates, case, lambda launch: str(launch.compile()))
+    return tuple((label, compiled.get(label, "a library call")) for label in candidates)
+
+
+def require_right(label: str, case: Case, problem: str) -> None:
+    if problem:
+        raise WarpbookError(f"{label!r} is wrong on {case}: {problem}")
+
+
+@contextmanager
+def on_gpu() -> Iterator[None]:
+    """A stream that can be captured, with faults and a full memory explained."""
+    cp = device.cupy()
+    try:
+        with device.explaining_faults("measuring"), cp.cuda.Stream():
+            yield
+    except cp.cuda.memory.OutOfMemoryError as error:
+        raise UnavailableError(f"the case does not fit in this GPU's memory ({error})") from None
+
+
+def _run(candidates: Mapping[str, Candidate], cases: Sequence[Case]) -> list[dict[str, Any]]:
+    cp = device.cupy()
+    index = cp.cuda.runtime.getDevice()
+
+    def load(launch: Launch) -> None:
+        with cp.cuda.Device(index):
+            launch.load()
+
+    rows: list[dict[str, Any]] = []
+    with on_gpu():
+        _each_kernel(candidates, cases[0], load)
+        for case in progress(cases, len(cases), "timing sizes"):
+            rows += _run_case(candidates, case, 0.0 if rows else WARM_UP_SECONDS)
+            cp.get_default_memory_pool().free_all_blocks()  # the next size cannot reuse them
+    return rows
+
+
+def _run_case(
+    candidates: Mapping[str, Candidate], case: Case, warm_up: float
+) -> list[dict[str, Any]]:
+    trial = Trial(case, device.cupy())
+    rows: dict[str, dict[str, Any]] = {}
+    right = {}
+    for label, candidate in progress(candidates.items(), len(candidates), "checking"):
+        with device.explaining_faults(f"running {label!r}"):
+            work = bind(candidate, trial.values)
+            verdict = trial.judge(work)
+        if settings.current().strict:
+            require_right(label, case, verdict.problem)
+        rows[label] = {"error": _round(verdict.error)} if math.isfinite(verdict.error) else {}
+        if verdict.problem:
+            rows[label]["problem"] = verdict.problem
+        else:
+            right[label] = work
+
+    samples = time_interleaved(list(right.values()), warm_up) if right else []
+    for label, seconds in zip(right, samples, strict=True):
+        low, median, high = statistics.quantiles(seconds, n=4, method="inclusive")
+        rows[label] |= {"seconds": _round(median), "spread": _round((high - low) / median)}
+    return list(rows.values())
+
+
+def _each_kernel(
+    candidates: Mapping[str, Candidate], case: Case, action: Callable[[Launch], T]
+) -> dict[str, T]:
+    """Plan each kernel's launch and act on it, in threads, since NVRTC lets go of the GIL."""
+    kernels = {label: each for label, each in candidates.items() if isinstance(each, Kernel)}
+    args = tuple(case.arguments.values())
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        results = pool.map(lambda kernel: action(kernel.plan(*args)), kernels.values())
+        return dict(zip(kernels, progress(results, len(kernels), "compiling"), strict=True))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _round(value: float) -> float:
+    return float(f"{value:.5g}")
+
+
+def _some(items: Sequence[object]) -> str:
+    if len(items) > 3:
+        return f"{items[0]} ... {items[-1]} ({len(items)} in all)"
+    return ", ".join(map(str, items))

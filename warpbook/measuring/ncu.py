@@ -1,0 +1,142 @@
+"""Hardware counters, read by Nsight Compute from launches in a child process."""
+
+import csv
+import math
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from warpbook import device
+from warpbook.compiler import toolkit
+from warpbook.display import Shown, Table, progress
+from warpbook.errors import UnavailableError, WarpbookError
+from warpbook.kernel import Kernel
+from warpbook.measuring.case import Case, Trial, bind, check_candidates
+from warpbook.measuring.measure import compile_only, on_gpu, require_right
+from warpbook.measuring.origin import Origin, Request, obtain
+
+METHOD = 1
+LIMIT_SECONDS = 300
+_FLAGS = ("--clock-control", "none", "--profile-from-start", "off")
+_CSV_FLAGS = ("--csv", "--page", "raw", "--print-units", "base")
+
+
+@dataclass(frozen=True, repr=False)
+class Profile(Shown):
+    """Counters by kernel label, then by the caller's name for the metric. NaN if not measured."""
+
+    counters: dict[str, dict[str, float]]
+    case: Case
+    origin: Origin
+
+    def __getitem__(self, label: str) -> dict[str, float]:
+        return self.counters[label]
+
+    def _table(self) -> Table:
+        names = next(iter(self.counters.values()))
+        rows = [[name, *(each[name] for each in self.counters.values())] for name in names]
+        setting = f"{self.case}; Nsight Compute, caches flushed; " if self.origin.gpu else ""
+        return Table(["counter", *self.counters], rows, f"{setting}{self.origin}")
+
+    def __str__(self) -> str:
+        return str(self._table())
+
+    def html(self) -> str:
+        return self._table().html()
+
+
+def profile(kernels: Mapping[str, Kernel], case: Case, metrics: Mapping[str, str]) -> Profile:
+    """Read Nsight Compute's `metrics`, given as {your name: its name}, for one launch of each."""
+    check_candidates(kernels, Kernel, "only a Kernel can be profiled")
+    if not isinstance(metrics, Mapping) or not metrics:
+        raise WarpbookError('metrics go in a dict, such as {"bytes": "dram__bytes.sum"}')
+    wanted = sorted(set(metrics.values()))
+    request = Request(
+        kind="ncu",
+        method=METHOD,
+        decided_by=[[kernel.key() for kernel in kernels.values()], case.key(), wanted],
+        about=f"counters of {', '.join(map(str, kernels))} on {case}",
+        feature="ncu",
+    )
+    data, origin = obtain(request, lambda: _run(kernels, case, wanted))
+    if data is None:
+        compile_only(kernels, case)  # a compile error is still worth showing
+        data = [dict.fromkeys(wanted, math.nan)] * len(kernels)
+    counters = {
+        label: {name: row[metric] for name, metric in metrics.items()}
+        for label, row in zip(kernels, data, strict=True)
+    }
+    return Profile(counters, case, origin)
+
+
+def _run(kernels: Mapping[str, Kernel], case: Case, metrics: list[str]) -> list[dict[str, float]]:
+    program = toolkit.find_program("ncu")
+    if program is None:
+        raise UnavailableError("Nsight Compute (ncu) was not found; see docs/setup.md")
+    with on_gpu():  # a wrong kernel gets no counters
+        trial = Trial(case, device.cupy())
+        for label, kernel in kernels.items():
+            require_right(label, case, trial.judge(bind(kernel, trial.values)).problem)
+        del trial
+        device.cupy().get_default_memory_pool().free_all_blocks()
+
+    launches = [kernel.plan(*case.arguments.values()) for kernel in kernels.values()]
+    with tempfile.TemporaryDirectory() as folder:
+        job = Path(folder, "job.pickle")
+        job.write_bytes(pickle.dumps((device.cupy().cuda.Device().id, launches, case.arguments)))
+        child = [sys.executable, "-m", "warpbook.measuring.child", str(job)]
+        output = _call([program, *_FLAGS, *_CSV_FLAGS, "--metrics", ",".join(metrics), *child])
+    return parse(output, metrics, len(launches))
+
+
+def _call(command: list[str]) -> str:
+    """The command's output. It and its children end with this call, even on an interrupt."""
+    environment = os.environ | {"LC_ALL": "C.UTF-8"}  # ncu writes numbers in the locale's style
+    with tempfile.TemporaryFile() as output:
+        process = subprocess.Popen(
+            command, stdout=output, stderr=output, env=environment, start_new_session=True
+        )
+        try:
+            for _ in progress(range(LIMIT_SECONDS), LIMIT_SECONDS, "profiling, seconds"):
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(timeout=1)
+                    output.seek(0)
+                    return output.read().decode(errors="replace")
+            raise UnavailableError(f"Nsight Compute did not finish in {LIMIT_SECONDS} s")
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
+def parse(output: str, metrics: Sequence[str], launches: int) -> list[dict[str, float]]:
+    """One row of counters a launch, from `ncu --csv --page raw`."""
+    if "ERR_NVGPUCTRPERM" in output:
+        raise UnavailableError(
+            "this host denies access to the GPU's counters, ERR_NVGPUCTRPERM; see docs/setup.md"
+        )
+    lines = output.splitlines()
+    table = csv.DictReader(line for line in lines if line.startswith('"'))
+    rows = [row for row in table if row.get("ID")]  # the row of units has no ID
+    if len(rows) != launches:
+        said = [line for line in lines if line.startswith("==ERROR==")] or lines[-3:]
+        raise UnavailableError(f"Nsight Compute failed: {' '.join(said)[:600]}")
+
+    def number(row: Mapping[str, str], metric: str) -> float:
+        try:
+            text = row[metric].replace(",", "")
+            return int(text) if text.isdigit() else float(text)
+        except (KeyError, ValueError):
+            raise UnavailableError(
+                f"Nsight Compute has no value for `{metric}` on this GPU; a metric's name ends in "
+                "a suffix such as .sum, and `ncu --query-metrics` lists them"
+            ) from None
+
+    return [{metric: number(row, metric) for metric in metrics} for row in rows]

@@ -1,0 +1,102 @@
+"""Decides where a number comes from: this GPU, a recording, or nowhere."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from warpbook import device, settings
+from warpbook.errors import RecordingError, UnavailableError
+from warpbook.measuring import recordings
+from warpbook.measuring.recordings import Recording
+from warpbook.models.hardware import Gpu
+
+
+@dataclass(frozen=True)
+class Origin:
+    gpu: Gpu | None  # None when there are no numbers
+    date: str = ""  # of the recording; empty when measured now
+    why_not_live: str = ""  # when that is worth saying
+
+    def __str__(self) -> str:
+        if self.gpu is None:
+            return (
+                f"This needs a GPU: {self.why_not_live}, and no recording matches this exact code "
+                "and these sizes. Undo the edit to see the recorded numbers again."
+            )
+        if not self.date:
+            return f"measured now on {self.gpu.name}"
+        because = f" (not live: {self.why_not_live})" if self.why_not_live else ""
+        return f"recorded on {self.gpu.name}, {self.date}{because}"
+
+
+@dataclass(frozen=True)
+class Request:
+    kind: str
+    method: int  # raise it by hand when a change to the measuring code changes the numbers
+    decided_by: object  # JSON: everything else that the numbers depend on
+    about: str
+    feature: str = "timing"  # its name for --allow-replay
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind}-{recordings.digest([self.method, self.decided_by])}"
+
+
+def obtain(request: Request, run: Callable[[], Any]) -> tuple[Any, Origin]:
+    """The request's data, from `run` on a GPU or else from a recording; None with neither."""
+    now = settings.current()
+    if now.key_log:
+        with now.key_log.open("a", encoding="utf-8") as log:
+            print(request.name, file=log)
+
+    reason = f"{settings.REPLAY} is set" if now.replay else device.why_no_gpu()
+    remark = ""
+    if reason is None:
+        try:
+            if now.record_into:
+                return _replayed(_record(request, run, now.record_into, now.record_after))
+            return run(), Origin(device.local_gpu())
+        except UnavailableError as error:
+            reason = remark = str(error)
+
+    if now.require_gpu and request.feature not in now.allow_replay:
+        raise UnavailableError(
+            f"the GPU is required, but {reason}. To let this one feature use a recording, pass "
+            f"--allow-replay={request.feature}"
+        )
+    if found := recordings.find(request.name):
+        return _replayed(recordings.load(found[0]), remark)
+    if now.strict:
+        raise RecordingError(
+            f"there is no recording {request.name} ({request.about}): its code or its sizes have "
+            "changed. Undo the change, or run `./course record` on a GPU."
+        )
+    return None, Origin(None, why_not_live=reason)
+
+
+def _record(request: Request, run: Callable[[], Any], folder: Path, after: str) -> Recording:
+    gpu = device.local_gpu()
+    path = recordings.path_for(folder, gpu, request.name)
+    if not path.exists() or recordings.load(path).date < after:
+        data = run()
+        recording = Recording(request.name, request.about, utc_now(), gpu, device.software(), data)
+        recordings.save(recording, folder)
+    return recordings.load(path)
+
+
+def _replayed(recording: Recording, remark: str = "") -> tuple[Any, Origin]:
+    return recording.data, Origin(recording.gpu, recording.date[:10], remark)
+
+
+def utc_now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def this_gpu() -> Gpu:
+    """The GPU that the numbers come from: this machine's, or the one that was recorded."""
+    _, origin = obtain(Request("gpu", 1, None, "the GPU's properties"), dict)
+    if origin.gpu is None:
+        raise UnavailableError(str(origin))
+    return origin.gpu

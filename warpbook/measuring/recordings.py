@@ -1,0 +1,109 @@
+"""Recordings on disk: `<folder>/<card>/<kind>-<key>.json`."""
+
+import hashlib
+import json
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from warpbook import paths
+from warpbook.errors import RecordingError
+from warpbook.files import write_whole
+from warpbook.models.hardware import Gpu
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Recording:
+    name: str  # <kind>-<key>
+    about: str  # for people
+    date: str  # UTC, in ISO 8601
+    gpu: Gpu
+    software: dict[str, str]
+    data: Any
+
+
+def digest(material: object) -> str:
+    return hashlib.sha256(json.dumps(material, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def course_folder() -> Path:
+    return paths.root() / "recordings"
+
+
+def own_folder() -> Path:
+    return course_folder() / "mine"
+
+
+def path_for(folder: Path, gpu: Gpu, name: str) -> Path:
+    card = re.sub(r"[^a-z0-9]+", "-", gpu.name.lower().removeprefix("nvidia")).strip("-")
+    return folder / card / f"{name}.json"
+
+
+def find(name: str) -> list[Path]:
+    """Every card's recording of this name: the user's own first, then the fullest set's."""
+    if paths.find_root() is None:
+        return []
+
+    def fullest_first(folder: Path) -> list[Path]:
+        found = folder.glob(f"*/{name}.json")
+        return sorted(found, key=lambda path: (-len(list(path.parent.iterdir())), path))
+
+    return fullest_first(own_folder()) + fullest_first(course_folder())
+
+
+def in_course() -> list[Path]:
+    return sorted(course_folder().glob("*/*.json"))
+
+
+def save(recording: Recording, folder: Path) -> None:
+    fields = {"format": FORMAT, **asdict(recording), "checksum": digest(recording.data)}
+    data = fields.pop("data")
+    lines = [f" {json.dumps(name)}: {json.dumps(value)}," for name, value in fields.items()]
+    # One row a line keeps the file short, and its history readable.
+    if isinstance(data, list):
+        body = "[\n" + ",\n".join(f"  {json.dumps(row, allow_nan=False)}" for row in data) + "\n ]"
+    else:
+        body = json.dumps(data, allow_nan=False)
+    content = "\n".join(["{", *lines, f' "data": {body}', "}\n"])
+    write_whole(path_for(folder, recording.gpu, recording.name), content)
+
+
+def load(path: Path) -> Recording:
+    def damaged(how: str) -> RecordingError:
+        return RecordingError(
+            f"the recording {path} is damaged: {how}. Restore it with git, or delete it and run "
+            "`./course record` on a GPU."
+        )
+
+    try:
+        fields = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise damaged(f"it is cut short, or is not JSON ({error})") from None
+    version = fields.get("format") if isinstance(fields, dict) else None
+    if not isinstance(version, int):
+        raise damaged("it has no format version")
+    if version > FORMAT:
+        raise RecordingError(
+            f"the recording {path} has format {version}, and this Warpbook reads up to {FORMAT}: "
+            "update the course (`git pull`)"
+        )
+    try:
+        recording = Recording(
+            fields["name"],
+            fields["about"],
+            fields["date"],
+            Gpu(**fields["gpu"]),
+            fields["software"],
+            fields["data"],
+        )
+        intact = fields["checksum"] == digest(recording.data)
+    except (KeyError, TypeError) as error:
+        raise damaged(f"a field is missing or wrong ({error})") from None
+    if not intact:
+        raise damaged("its numbers do not match its checksum")
+    if recording.name != path.stem:
+        raise damaged(f"it was saved as {recording.name}.json")
+    return recording

@@ -1,0 +1,105 @@
+"""SASS, the GPU's machine code: disassembled live by nvdisasm, which needs no GPU."""
+
+import functools
+import re
+import subprocess
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from warpbook.compiler import toolkit
+from warpbook.errors import UnavailableError, WarpbookError
+from warpbook.kernel import Kernel
+from warpbook.measuring.case import Case
+
+_INSTRUCTION = re.compile(r"\s+/\*([0-9a-f]{4,})\*/\s+(.*?)\s*;")
+_LABEL = re.compile(r"(\.L\w+):")
+_TARGET = re.compile(r"\bBRA\b.*`\((\.L\w+)\)")
+
+
+@dataclass(frozen=True)
+class Instruction:
+    address: int
+    text: str
+    jumps_to: int | None = None
+
+    @property
+    def opcode(self) -> str:
+        """Such as `LDG.E.128`. Suffixes that only name a mode are left off: see `text` for them."""
+        full = re.sub(r"^@\S+\s+", "", self.text).split()[0]
+        return re.sub(r"\.(CONSTANT|FTZ|DEFER_BLOCKING)\b", "", full)
+
+
+@dataclass(frozen=True, repr=False)
+class Sass:
+    """A run of instructions."""
+
+    instructions: tuple[Instruction, ...]
+
+    def __len__(self) -> int:
+        return len(self.instructions)
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{each.address:04x}  {each.text}" for each in self.instructions)
+
+    @property
+    def opcodes(self) -> Counter[str]:
+        return Counter(each.opcode for each in self.instructions)
+
+    def only(self, *families: str) -> "Sass":
+        """The instructions of these families: `LDG` covers `LDG.E` and `LDG.E.128`."""
+        starts = tuple(f"{family}." for family in families)
+        return Sass(tuple(i for i in self.instructions if f"{i.opcode}.".startswith(starts)))
+
+    def first(self, count: int) -> "Sass":
+        return Sass(self.instructions[:count])
+
+    def main_loop(self) -> "Sass":
+        """The longest stretch that a backward branch repeats."""
+        loops = [
+            range(each.jumps_to, each.address + 1)
+            for each in self.instructions
+            if each.jumps_to is not None and each.jumps_to < each.address
+        ]
+        if not loops:
+            raise WarpbookError("this code has no loop: the compiler may have unrolled all of it")
+        longest = max(loops, key=len)
+        return Sass(tuple(each for each in self.instructions if each.address in longest))
+
+
+def disassemble(kernel: Kernel, case: Case | None = None, arch: str | None = None) -> Sass:
+    """The kernel's SASS. With a case, that of the specialisation which the case would launch."""
+    compiled = (kernel.plan(*case.arguments.values()) if case else kernel).compile(arch)
+    return parse(_nvdisasm(compiled.cubin), compiled.symbol)
+
+
+def parse(listing: str, symbol: str) -> Sass:
+    section = listing.partition(f"\n.text.{symbol}:")[2].partition("\t.section")[0]
+    found: list[tuple[int, str]] = []
+    labelled: dict[str, int] = {}  # label -> index of the next instruction
+    for line in section.splitlines():
+        if label := _LABEL.match(line):
+            labelled[label[1]] = len(found)
+        elif instruction := _INSTRUCTION.match(line):
+            found.append((int(instruction[1], 16), " ".join(instruction[2].split())))
+
+    def target(text: str) -> int | None:
+        branch = _TARGET.search(text)
+        return found[labelled[branch[1]]][0] if branch else None
+
+    return Sass(tuple(Instruction(address, text, target(text)) for address, text in found))
+
+
+@functools.lru_cache(maxsize=64)
+def _nvdisasm(cubin: bytes) -> str:
+    program = toolkit.find_program("nvdisasm")
+    if program is None:
+        raise UnavailableError("nvdisasm was not found: `./course setup` installs it on Linux")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "kernel.cubin")
+        path.write_bytes(cubin)
+        done = subprocess.run([program, "--print-code", path], capture_output=True, text=True)
+    if done.returncode:
+        raise UnavailableError(f"nvdisasm failed: {done.stderr.strip()}")
+    return done.stdout

@@ -1,0 +1,83 @@
+"""The result of `measure`, as plain data."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from warpbook.display import Shown, Table
+from warpbook.errors import WarpbookError
+from warpbook.measuring.case import Case
+from warpbook.measuring.origin import Origin
+
+
+@dataclass(frozen=True)
+class Timing:
+    """One candidate on one case. The figures are NaN when it was wrong, or was not measured."""
+
+    label: str
+    case: Case
+    seconds: float = math.nan  # the median
+    spread: float = math.nan  # between the quartiles, as a share of the median
+    error: float = math.nan
+    problem: str = ""  # why the result is wrong
+
+    @property
+    def tflops(self) -> float:
+        return self.case.flops / self.seconds / 1e12
+
+    @property
+    def gb_per_s(self) -> float:
+        return self.case.bytes / self.seconds / 1e9
+
+
+@dataclass(frozen=True, repr=False)
+class Timings(Shown):
+    """Every candidate on every case, from one run on one GPU."""
+
+    rows: tuple[Timing, ...]
+    origin: Origin
+    compiled: tuple[tuple[str, str], ...] = ()  # with no numbers: what the compiler says instead
+
+    def __iter__(self) -> Iterator[Timing]:
+        return iter(self.rows)
+
+    @property
+    def labels(self) -> list[str]:
+        return list(dict.fromkeys(row.label for row in self.rows))
+
+    def series(self, label: str) -> list[Timing]:
+        """One candidate's timings, a case each."""
+        if label not in self.labels:
+            raise WarpbookError(f"no candidate is labelled {label!r}: there are {self.labels}")
+        return [row for row in self.rows if row.label == label]
+
+    def __getitem__(self, label: str) -> Timing:
+        first, *more = self.series(label)
+        if more:
+            raise WarpbookError(f"there are several cases: use .series({label!r})")
+        return first
+
+    def _table(self) -> Table:
+        if self.origin.gpu is None:
+            return Table(["candidate", "compiles to"], self.compiled, self.origin)
+        several = len(self.rows) > len(self.labels)
+        headings = ["candidate", "µs", "spread", "TFLOP/s", "GB/s", "error"]
+        rows = [
+            [
+                f"{row.label}, {row.case}" if several else row.label,
+                row.seconds * 1e6,
+                "-" if row.problem else f"{row.spread:.1%}",
+                row.tflops,
+                row.gb_per_s,
+                f"wrong: {row.problem}" if row.problem else f"{row.error:.0e}",
+            ]
+            for row in self.rows
+        ]
+        case = "" if several else f"{self.rows[0].case}; "
+        return Table(headings, rows, f"{case}medians, L2 warm (never flushed); {self.origin}")
+
+    def __str__(self) -> str:
+        return str(self._table())
+
+    def html(self) -> str:
+        return self._table().html()

@@ -1,0 +1,22 @@
+"""Checks on the sizes and types that a case is given."""
+
+import numbers
+
+import numpy as np
+
+from warpbook.errors import WarpbookError
+
+_FLOATS = ("float16", "float32")
+
+
+def size(name: str, value: object) -> int:
+    if not isinstance(value, numbers.Integral) or not 1 <= int(value) < 2**31:
+        raise WarpbookError(f"{name} must be a whole number from 1 to 2**31 - 1, not {value!r}")
+    return int(value)
+
+
+def float_type(dtype: object) -> str:
+    for name in _FLOATS:
+        if np.dtype(name) == dtype:
+            return name
+    raise WarpbookError(f"dtype must be {' or '.join(_FLOATS)}, not {dtype!r}")

@@ -1,0 +1,92 @@
+"""The course's explorers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import ipywidgets
+
+from warpbook import plots
+from warpbook.models import CARDS, Roofline, Tiling
+from warpbook.plots.style import Picture
+from warpbook.widgets.explorer import Explorer
+
+
+def roofline() -> Explorer:
+    """Where a square matmul and `x + 1` sit on each card's roofline."""
+
+    def draw(card: str, dtype: str, size: int) -> Picture:
+        sheet = CARDS[card]
+        rate, width = (sheet.fp16, 2) if dtype == "fp16" else (sheet.fp32, 4)
+        roof = Roofline(rate, sheet.bandwidth)
+        work = {"x + 1": 1 / (2 * width), f"matmul, {size}": 2 * size / (3 * width)}
+        points = {
+            f"{name}:\n{roof.limit(x)}-bound": (x, roof.attainable(x)) for name, x in work.items()
+        }
+        picture = plots.roofline(
+            {f"{card}, {dtype}:\nridge at {roof.ridge:.0f}": roof}, points, None
+        )
+        assert isinstance(picture, Picture)  # a model has no measurement to lack
+        return picture
+
+    return Explorer(
+        draw,
+        card=_menu("GPU", list(CARDS), "H100"),
+        dtype=_menu("type", ["fp16", "fp32"], "fp16"),
+        size=_slider("matmul size", [2**power for power in range(2, 15)], 256),
+    )
+
+
+def coalescing() -> Explorer:
+    """The sectors that one warp's load fetches."""
+    return Explorer(
+        plots.warp_load,
+        stride=_slider("stride (floats)", [0, 1, 2, 3, 4, 8, 16, 32, 4096], 2),
+        offset=_slider("offset (floats)", range(33), 0),
+    )
+
+
+def tile_shape() -> Explorer:
+    """The reuse that a GEMM tile shape buys, and whether it fits."""
+
+    def draw(**sizes: int) -> Picture:
+        tiling = Tiling(**sizes)
+        problem = tiling.problem
+        return plots.block_tile(tiling, f"Rung 6 cannot use this:\n{problem}" if problem else "")
+
+    return Explorer(
+        draw,
+        BM=_slider("BM", [32, 64, 128, 256], 128),
+        BN=_slider("BN", [32, 64, 128, 256], 128),
+        BK=_slider("BK", [4, 8, 16, 32], 8),
+        TM=_slider("TM", [1, 2, 4, 8, 16], 8),
+        TN=_slider("TN", [1, 2, 4, 8, 16], 8),
+    )
+
+
+def waves() -> Explorer:
+    """A square matmul's waves, and the SMs that they leave idle."""
+    tiles = {f"{m}×{n}": (m, n) for m, n in ((64, 64), (128, 128), (256, 128), (256, 256))}
+
+    def draw(card: str, tile: str, size: int) -> Picture:
+        return plots.waves(size, tiles[tile], CARDS[card].sms)
+
+    return Explorer(
+        draw,
+        card=_menu("GPU", list(CARDS), "A100"),
+        tile=_menu("tile", list(tiles), "256×128"),
+        size=ipywidgets.IntSlider(
+            1793, 256, 4608, description="size", continuous_update=False, layout={"width": "26em"}
+        ),
+    )
+
+
+def _menu(name: str, options: Sequence[str], value: str) -> Any:
+    return ipywidgets.Dropdown(
+        options=options, value=value, description=name, layout={"width": "11em"}
+    )
+
+
+def _slider(name: str, options: Sequence[int], value: int) -> Any:
+    return ipywidgets.SelectionSlider(
+        options=options, value=value, description=name, continuous_update=False
+    )
