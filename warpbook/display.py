@@ -85,7 +85,7 @@ def _cell(value: object) -> str:
     return f"{value:,}" if type(value) is int else str(value)
 
 
-def progress(items: Iterable[T], total: int, doing: str) -> Iterator[T]:
+def progress(items: Iterable[T], total: int | None, doing: str) -> Iterator[T]:
     """Yield the items. Once that has taken a second, show a count, and remove it at the end."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     handle: Any = None
@@ -105,7 +105,7 @@ def progress(items: Iterable[T], total: int, doing: str) -> Iterator[T]:
     try:
         for done, item in enumerate(items):
             if time.monotonic() > due:
-                show(f"{doing}: {done} of {total}")
+                show(f"{doing}: {done}" + (f" of {total}" if total else ""))
                 shown, due = True, time.monotonic() + 0.25
             yield item
     finally:

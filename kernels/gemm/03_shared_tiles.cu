@@ -6,7 +6,7 @@
 #include "edges.cuh"
 
 constexpr int TILE = 32;
-constexpr bool ALIGNED = false;
+constexpr bool ALIGNED = false;  // set for each launch, by the rule at the top
 
 extern "C" __global__ void sgemm(int M, int N, int K,
                                  const float* __restrict__ A,  // [M, K]

@@ -10,7 +10,7 @@ constexpr int BN = 32;
 constexpr int BK = 16;  // and it walks along K in steps of BK
 constexpr int TM = 16;  // a thread's part of the tile is TM x 1
 constexpr int THREADS = (BM / TM) * BN;
-constexpr bool ALIGNED = false;
+constexpr bool ALIGNED = false;  // set for each launch, by the rule at the top
 static_assert(BM * BK % THREADS == 0 && BK * BN % THREADS == 0, "threads must share tiles evenly");
 
 extern "C" __global__ void __launch_bounds__(THREADS) sgemm(int M, int N, int K,

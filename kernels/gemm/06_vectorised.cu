@@ -13,7 +13,7 @@ constexpr int TM = 8;  // a thread's part of the tile is TM x TN
 constexpr int TN = 8;
 constexpr int THREADS = (BM / TM) * (BN / TN);
 constexpr int BLOCKS_PER_SM = 2;  // asks the compiler to leave registers for this many
-constexpr bool ALIGNED = false;
+constexpr bool ALIGNED = false;   // set for each launch, by the rule at the top
 static_assert(BM * BK % (4 * THREADS) == 0 && BK * BN % (4 * THREADS) == 0,
               "threads must share tiles evenly");
 

@@ -10,10 +10,10 @@ constexpr int BM = 64;  // a block's tile of C is BM x BN
 constexpr int BN = 128;
 constexpr int BK = 16;  // and it walks along K in steps of BK
 constexpr int TM = 16;  // a thread's part of the tile is TM x TN
-constexpr int TN = 4;
+constexpr int TN = 8;
 constexpr int THREADS = (BM / TM) * (BN / TN);
 constexpr int BLOCKS_PER_SM = 2;  // asks the compiler to leave registers for this many
-constexpr bool ALIGNED = false;
+constexpr bool ALIGNED = false;   // set for each launch, by the rule at the top
 static_assert(BM * BK % (4 * THREADS) == 0 && BK * BN % (4 * THREADS) == 0,
               "threads must share tiles evenly");
 

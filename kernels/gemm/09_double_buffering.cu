@@ -17,7 +17,7 @@ constexpr int LANES_M = WM / TM;  // a warp's threads form a LANES_M x LANES_N g
 constexpr int LANES_N = WN / TN;
 constexpr int THREADS = 32 * (BM / WM) * (BN / WN);
 constexpr int BLOCKS_PER_SM = 1;  // asks the compiler to leave registers for this many
-constexpr bool ALIGNED = false;
+constexpr bool ALIGNED = false;   // set for each launch, by the rule at the top
 static_assert(LANES_M * LANES_N == 32, "a warp has 32 threads");
 static_assert(BM * BK % (4 * THREADS) == 0 && BK * BN % (4 * THREADS) == 0,
               "threads must share tiles evenly");

@@ -13,13 +13,13 @@ constexpr int BK = 8;  // and it walks along K in steps of BK
 constexpr int STAGES = 3;
 constexpr int WM = 64;  // a warp's part of the tile is WM x WN
 constexpr int WN = 64;
-constexpr int TM = 16;  // a thread's part is TM x TN, in 4 x 4 pieces spread over the warp's
-constexpr int TN = 8;
+constexpr int TM = 8;  // a thread's part is TM x TN, in 4 x 4 pieces spread over the warp's
+constexpr int TN = 16;
 constexpr int LANES_M = WM / TM;  // a warp's threads form a LANES_M x LANES_N grid
 constexpr int LANES_N = WN / TN;
 constexpr int THREADS = 32 * (BM / WM) * (BN / WN);
 constexpr int BLOCKS_PER_SM = 1;  // asks the compiler to leave registers for this many
-constexpr bool ALIGNED = false;
+constexpr bool ALIGNED = false;   // set for each launch, by the rule at the top
 static_assert(LANES_M * LANES_N == 32, "a warp has 32 threads");
 static_assert(BK % 8 == 0 && BM % (THREADS / 8) == 0 && BK % (THREADS / 32) == 0 && BN % 128 == 0,
               "threads must share tiles evenly");
@@ -51,26 +51,25 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
   const float* my_a = A + size_t(block_row + a_row) * K + a_col;
   const float* my_b = B + size_t(b_row) * N + block_col + b_col;
   auto fetch = [&](int stage, int k0) {
+    if (!ALIGNED || k0 < K) {  // beyond K, the ragged version copies zeros
 #pragma unroll
-    for (int m = 0; m < BM; m += THREADS / 8) {
-      for (int k = 0; k < BK; k += 8) {
-        const bool inside = ALIGNED || (block_row + a_row + m < M && k0 + a_col + k < K);
-        copy_async<1>(&As[stage][a_col + k][a_row + m], my_a + size_t(m) * K + k, inside);
+      for (int m = 0; m < BM; m += THREADS / 8) {
+        for (int k = 0; k < BK; k += 8) {
+          const bool inside = ALIGNED || (block_row + a_row + m < M && k0 + a_col + k < K);
+          copy_async<1>(&As[stage][a_col + k][a_row + m], my_a + size_t(m) * K + k, inside);
+        }
+      }
+#pragma unroll
+      for (int k = 0; k < BK; k += THREADS / 32) {
+        for (int n = 0; n < BN; n += 32 * WIDTH) {
+          const bool inside = ALIGNED || (k0 + b_row + k < K && block_col + b_col + n < N);
+          copy_async<WIDTH>(&Bs[stage][b_row + k][b_col + n], my_b + size_t(k) * N + n, inside);
+        }
       }
     }
-#pragma unroll
-    for (int k = 0; k < BK; k += THREADS / 32) {
-      for (int n = 0; n < BN; n += 32 * WIDTH) {
-        const bool inside = ALIGNED || (k0 + b_row + k < K && block_col + b_col + n < N);
-        copy_async<WIDTH>(&Bs[stage][b_row + k][b_col + n], my_b + size_t(k) * N + n, inside);
-      }
-    }
-    // Past the end of K this copies zeros, or if ALIGNED the last tile again. Neither is used.
-    if (!ALIGNED || k0 + BK < K) {
-      my_a += BK;
-      my_b += size_t(BK) * N;
-    }
-    commit_copies();
+    my_a += BK;
+    my_b += size_t(BK) * N;
+    commit_copies();  // even an empty group, so that the count of groups stays in step
   };
 
   // Shared memory to registers: the values for one k.
@@ -106,9 +105,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         stage = stage == STAGES - 1 ? 0 : stage + 1;
       }
       read(stage, (k + 1) % BK);
-      for (int i = 0; i < TM; ++i) {
-        for (int step = 0; step < TN; ++step) {
-          const int j = i % 2 ? TN - 1 - step : step;  // zigzag: b[j] is reused at each turn
+      for (int j = 0; j < TN; ++j) {
+        for (int step = 0; step < TM; ++step) {
+          const int i = j % 2 ? TM - 1 - step : step;  // zigzag: a[i] is reused at each turn
           sum[i][j] += a[k % 2][i] * b[k % 2][j];
         }
       }

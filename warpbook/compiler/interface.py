@@ -39,40 +39,37 @@ _VECTORS = {
 }
 _TYPES = ["", *_SCALARS, *_VECTORS]  # a type's code is its place here; 0 is any other type
 
+# Each $ becomes a prefix, which keeps the probe's names clear of the source's macros.
 _PROBE = """
 #line 1 "<probe>"
 struct __half; struct __half2; struct __nv_bfloat16; struct __nv_bfloat162;
-namespace warpbook_probe {
-template <class T, bool = __is_enum(T)> struct Code { static const int value = 0; };
-template <class T> struct Code<T, true> : Code<__underlying_type(T)> {};
-template <class T> struct Code<const T, false> : Code<T> {};
-template <class T> struct Code<volatile T, false> : Code<T> {};
-template <class T> struct Code<const volatile T, false> : Code<T> {};
-CODES
-template <class T> __device__ constexpr int align(char (*)[sizeof(T)]) { return alignof(T); }
-template <class T> __device__ constexpr int align(...) { return 1; }
-template <class T> struct Is { enum { pointer = 0, code = Code<T>::value, size = sizeof(T) }; };
-template <class T> struct Is<T*> {
-  enum { pointer = 1, code = Code<T>::value, size = align<T>(0) };
-};
-template <class T> __device__ __forceinline__ int tell() {
+template <class $T, bool = __is_enum($T)> struct $Type { enum { $code = 0 }; };
+template <class $T> struct $Type<$T, true> : $Type<__underlying_type($T)> {};
+template <class $T> struct $Type<const $T, false> : $Type<$T> {};
+template <class $T> struct $Type<volatile $T, false> : $Type<$T> {};
+template <class $T> struct $Type<const volatile $T, false> : $Type<$T> {};
+KNOWN_TYPES
+template <class $T> __device__ constexpr int $align(char (*)[sizeof($T)]) { return alignof($T); }
+template <class $T> __device__ constexpr int $align(...) { return 1; }
+template <class $T> struct $Is : $Type<$T> { enum { $pointer = 0, $size = sizeof($T) }; };
+template <class $T> struct $Is<$T*> : $Type<$T> { enum { $pointer = 1, $size = $align<$T>(0) }; };
+template <class $T> __device__ __forceinline__ int $tell() {
   asm volatile("// warpbook parameter %0 %1 %2"
-               :: "n"(int(Is<T>::pointer)), "n"(int(Is<T>::code)), "n"(int(Is<T>::size)));
+               :: "n"(int($Is<$T>::$pointer)), "n"(int($Is<$T>::$code)), "n"(int($Is<$T>::$size)));
   return 0;
 }
-template <class... T> __device__ __forceinline__ void tell_all(void (*)(T...)) {
-  int in_order[] = {0, tell<T>()...};
-  (void)in_order;
-}
+template <class... $T> __device__ __forceinline__ void $tell_all(void (*)($T...)) {
+  int $in_order[] = {0, $tell<$T>()...};
+  (void)$in_order;
 }
 """.replace(
-    "CODES",
+    "KNOWN_TYPES",
     "\n".join(
-        f"template <> struct Code<{name}> {{ static const int value = {code}; }};"
+        f"template <> struct $Type<{name}> {{ enum {{ $code = {code} }}; }};"
         for code, name in enumerate(_TYPES)
         if name
     ),
-)
+).replace("$", "warpbook_")
 
 
 @dataclass(frozen=True)
@@ -106,7 +103,7 @@ class Interface:
 @functools.lru_cache(maxsize=512)
 def inspect(unit: Unit, name: str, arch: str, constants: tuple[str, ...] = ()) -> Interface:
     """The interface of the kernel `name`, with the values of the named integer constants."""
-    asks = [f"warpbook_probe::tell_all((decltype(&{name}))0);"] + [
+    asks = [f"warpbook_tell_all((decltype(&{name}))0);"] + [
         f'asm volatile("// warpbook constant {each} %0" :: "n"((long long)({each})));'
         for each in constants
     ]

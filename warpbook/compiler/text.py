@@ -11,6 +11,7 @@ _LITERAL = r"""R"(?P<end>\w*)\(.*?\)(?P=end)"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\
 _NUMBER = r"(?<!\w)\.?\d(?:[eEpP][+-]|'\w|[\w.])*"
 _COMMENT = r"//(?:\\\n|[^\n])*|/\*.*?\*/"
 _OPERATOR = r"<<=|>>=|\.\.\.|->\*?|::|##|\+\+|--|<<|>>|&&|\|\||[-+*/%&|^!=<>]="
+_NESTED = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"  # brackets, up to three deep
 _COMMENTS = re.compile(rf"{_LITERAL}|{_NUMBER}|(?P<comment>{_COMMENT})", re.DOTALL)
 # `F(` straight after #define is one token: with a space between, it is another macro.
 _TOKENS = re.compile(rf"{_LITERAL}|{_NUMBER}|define[ \t]+\w+\(|\w+|{_OPERATOR}|\n|\S", re.DOTALL)
@@ -62,11 +63,10 @@ def included_names(text: str) -> list[str]:
 @functools.lru_cache(maxsize=512)
 def kernels(text: str) -> dict[str, list[str]]:
     """Each __global__ function's parameter names. Their types are the compiler's business."""
-    nested = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
-    code = re.sub(rf"__(?!global)\w+__\s*{nested}", " ", without_comments(text))  # attributes
+    code = re.sub(rf"__(?!global)\w+__\s*{_NESTED}", " ", without_comments(text))  # attributes
     found = {}
-    for name, listed in re.findall(rf"__global__[\s\w]*?(\w+)\s*({nested})", code):
-        plain = re.sub(rf"<[^()]*?>|\[[^\]]*\]|=(?:[^,(]|{nested})*", "", listed[1:-1])
+    for name, listed in re.findall(rf"__global__[\s\w]*?(\w+)\s*({_NESTED})", code):
+        plain = re.sub(rf"<[^()]*?>|\[[^\]]*\]|=(?:[^,(]|{_NESTED})*", "", listed[1:-1])
         words = [re.findall(r"[A-Za-z_]\w*", part) for part in plain.split(",")]
         found[name] = [part[-1] for part in words if part and part != ["void"]]
     return found
@@ -74,7 +74,7 @@ def kernels(text: str) -> dict[str, list[str]]:
 
 def with_constant(text: str, name: str, value: int | float | bool) -> str:
     """The text with another value in `constexpr T name = ...;`."""
-    pattern = rf"\bconstexpr\s[\w\s:]*?\b{re.escape(name)}\s*=\s*([^;,]*(?:\([^;]*\)[^;,]*)?)[;,]"
+    pattern = rf"\bconstexpr\s[^;{{}}]*?\b{re.escape(name)}\s*=(?!=)\s*((?:[^;,(]|{_NESTED})*)[;,]"
     found = list(re.finditer(pattern, without_comments(text)))
     if len(found) != 1:
         raise CompileError(

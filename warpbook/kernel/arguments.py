@@ -81,7 +81,7 @@ def _number(parameter: Parameter, value: Any) -> Any:
             raise _refuse(parameter, _describe(value), "pass a whole number (// gives one)")
         low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
         if not low <= int(value) <= high:
-            raise _refuse(parameter, f"{int(value):,}", f"it overflows {low:,} to {high:,}")
+            raise _refuse(parameter, f"{int(value):,}"[:60], f"it overflows {low:,} to {high:,}")
         return dtype.type(int(value))
     largest = float(ml_dtypes.finfo(dtype).max)
     size = abs(int(value) if isinstance(value, numbers.Integral) else float(value))

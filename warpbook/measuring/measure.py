@@ -19,7 +19,6 @@ from warpbook.measuring.timings import Timing, Timings
 
 T = TypeVar("T")
 METHOD = 1
-WARM_UP_SECONDS = 0.1
 
 
 def measure(candidates: Mapping[str, Candidate], cases: Case | Iterable[Case]) -> Timings:
@@ -79,14 +78,12 @@ def _run(candidates: Mapping[str, Candidate], cases: Sequence[Case]) -> list[dic
     with on_gpu():
         _each_kernel(candidates, cases[0], load)
         for case in progress(cases, len(cases), "timing sizes"):
-            rows += _run_case(candidates, case, 0.0 if rows else WARM_UP_SECONDS)
+            rows += _run_case(candidates, case)
             cp.get_default_memory_pool().free_all_blocks()  # the next size cannot reuse them
     return rows
 
 
-def _run_case(
-    candidates: Mapping[str, Candidate], case: Case, warm_up: float
-) -> list[dict[str, Any]]:
+def _run_case(candidates: Mapping[str, Candidate], case: Case) -> list[dict[str, Any]]:
     trial = Trial(case, device.cupy())
     rows: dict[str, dict[str, Any]] = {}
     right = {}
@@ -102,7 +99,7 @@ def _run_case(
         else:
             right[label] = work
 
-    samples = time_interleaved(list(right.values()), warm_up) if right else []
+    samples = time_interleaved(list(right.values())) if right else []
     for label, seconds in zip(right, samples, strict=True):
         low, median, high = statistics.quantiles(seconds, n=4, method="inclusive")
         rows[label] |= {"seconds": _round(median), "spread": _round((high - low) / median)}

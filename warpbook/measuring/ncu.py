@@ -104,7 +104,7 @@ def _call(command: list[str]) -> str:
             command, stdout=output, stderr=output, env=environment, start_new_session=True
         )
         try:
-            for _ in progress(range(LIMIT_SECONDS), LIMIT_SECONDS, "profiling, seconds"):
+            for _ in progress(range(LIMIT_SECONDS), None, "profiling, seconds so far"):
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(timeout=1)
                     output.seek(0)

@@ -1,33 +1,33 @@
-"""Times work on the GPU: CUDA graphs between CUDA events, with the candidates taking turns."""
+"""Times work on the GPU: between CUDA events, with the candidates taking turns."""
 
 import math
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Any
 
 from warpbook import device
+from warpbook.display import progress
 
-SAMPLE_SECONDS = 2e-3  # a sample repeats a short kernel for about this long
+SAMPLE_SECONDS = 2e-3  # a sample repeats short work for about this long
 MOST_REPEATS = 200
+WARM_UP_SECONDS = 0.01  # short, so that no case is timed after the power limit has cut the clock
 ROUNDS = 15
-FEWEST_ROUNDS = 3  # when the candidates are so slow that ROUNDS would overrun
-BUDGET_SECONDS = 2.5
+FEWEST_ROUNDS = 3  # when the candidates are so slow that ROUNDS would overrun the budget
+BUDGET_SECONDS = 1.5
 
 Work = Callable[[], None]
 
 
-def time_interleaved(works: Sequence[Work], warm_up_seconds: float) -> list[list[float]]:
+def time_interleaved(works: Sequence[Work]) -> list[list[float]]:
     """Samples of each work's seconds a run. Each has already run once on the current stream."""
     samplers = [_Sampler(work) for work in works]
-    round_seconds = sum(_seconds([sampler.queue for sampler in samplers]))
-    if round_seconds < warm_up_seconds:  # an idle GPU needs a moment to raise its clock
-        for _ in range(int(warm_up_seconds / round_seconds)):
-            for sampler in samplers:
-                sampler.queue()
-
+    round_seconds = sum(sampler.seconds for sampler in samplers)
     rounds = max(FEWEST_ROUNDS, min(ROUNDS, int(BUDGET_SECONDS / round_seconds)))
     # The order rotates, so that no candidate always runs first, or last, in a round.
     turns = [(r + i) % len(works) for r in range(rounds) for i in range(len(works))]
+
+    fastest = min(samplers, key=lambda sampler: sampler.seconds)
+    for _ in range(math.ceil(WARM_UP_SECONDS / fastest.seconds)):  # also gives Python a head start
+        fastest.queue()
     samples: list[list[float]] = [[] for _ in works]
     for turn, seconds in zip(turns, _seconds([samplers[t].queue for t in turns]), strict=True):
         samples[turn].append(seconds / samplers[turn].repeats)
@@ -42,16 +42,31 @@ def _seconds(works: Sequence[Work]) -> list[float]:
     for work, after in zip(works, events[1:], strict=True):
         work()
         after.record()
-    events[-1].synchronize()
-    return [cuda.get_elapsed_time(a, b) / 1e3 for a, b in pairwise(events)]
+    for event in progress(events[1:], len(works), "timing"):
+        event.synchronize()
+    return [max(cuda.get_elapsed_time(a, b) / 1e3, 1e-6) for a, b in pairwise(events)]
 
 
 class _Sampler:
-    """Queues one sample: enough runs of the work, as one graph, to hide Python's launch cost."""
+    """Queues one sample. Short work is repeated in a CUDA graph, to hide Python's launch cost."""
 
     def __init__(self, work: Work) -> None:
-        (once,) = _seconds([work])
-        self.repeats = min(MOST_REPEATS, math.ceil(SAMPLE_SECONDS / max(once, 1e-6)))
+        self.queue = work
+        (self.seconds,) = _seconds([work])
+        self.repeats = min(MOST_REPEATS, math.ceil(SAMPLE_SECONDS / self.seconds))
+        if self.repeats == 1:
+            return
+
+        def repeated() -> None:
+            for _ in range(self.repeats):
+                work()
+
+        graph = self._capture(repeated)
+        _, plain, _, graphed = _seconds([work, repeated, graph, graph])
+        # A graph can be the slower way: it hands a copy to the copy engine, and not to the SMs.
+        self.queue, self.seconds = (repeated, plain) if plain < 0.9 * graphed else (graph, graphed)
+
+    def _capture(self, work: Work) -> Work:
         cp = device.cupy()
         stream = cp.cuda.get_current_stream()
         # A graph keeps the addresses of the work's temporary arrays, so nothing else may get them.
@@ -60,10 +75,8 @@ class _Sampler:
             work()
             stream.begin_capture()
             try:
-                for _ in range(self.repeats):
-                    work()
+                work()
             finally:
-                self._graph: Any = stream.end_capture()
-
-    def queue(self) -> None:
-        self._graph.launch()
+                graph = stream.end_capture()
+        launch: Work = graph.launch
+        return launch

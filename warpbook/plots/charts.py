@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import cycle
 
 import numpy as np
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from warpbook.display import Notice
 from warpbook.measuring.origin import Origin
@@ -90,14 +90,23 @@ def roofline(
             heights = [roof.attainable(x) / 1e12 for x in corners]
             axes.plot(corners, heights, dashes, color=style.INK, label=label)
         looks = zip(cycle(style.SERIES), cycle(style.MARKERS))
-        for (label, (x, rate)), (colour, marker) in zip(points.items(), looks, strict=False):
+        for i, (label, (x, rate)) in enumerate(points.items()):
+            colour, marker = next(looks)
             axes.plot(x, rate / 1e12, marker, ms=10, color=colour, mec="white", label=label)
+            if (number := label.partition(" ")[0]).isdigit():  # a rung: on alternate sides
+                beside = (14 if i % 2 else -12, -5)
+                axes.annotate(
+                    number, (x, rate / 1e12), beside, textcoords="offset points", ha="center"
+                )
         axes.set(xscale="log", yscale="log", xlim=span, ylabel="TFLOP/s")
+        low, high = axes.get_ylim()
+        if high < 300 * low:  # few decades: mark 2 and 5 as well
+            axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.set_xlabel(f"intensity: FLOP per byte of {traffic} traffic")
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(_PLAIN)
             axis.set_minor_formatter(NullFormatter())
-        axes.grid(which="both")
+        axes.grid()
         axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
         alt = f"Roofline for {traffic} traffic, with {', '.join(points)}"
         caption = "a model from published peaks" if origin is None else style.credit(origin)

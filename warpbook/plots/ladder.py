@@ -44,7 +44,7 @@ def staircase(
         axes.set_yticks(places, [rung.label for rung in rungs])
         axes.set(xlim=(0, max(100, *shares) * 1.38), ylim=(len(rungs) - 0.4, -0.7))
         axes.set_xlabel(f"speed as % of {peer}, {base.case}")
-        steps = ", ".join(f"{r.label} {s:.0f}%" for r, s in zip(rungs, shares, strict=True))
+        steps = ", ".join(f"{r.label} {w.split()[0]}" for r, w in zip(rungs, words, strict=True))
         return style.finish(figure, f"Speed as a share of {peer}: {steps}", timings.origin)
 
 

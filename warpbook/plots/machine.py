@@ -56,7 +56,7 @@ def warp_load(stride: int, offset: int = 0) -> Picture:
         f"fetched, {4 * len(lanes) / (SECTOR * len(fetched)):.1%} of the bytes wanted"
     )
     with style.styled():
-        figure = style.new_figure(1.35 + min(0.35 * len(lines), 4.2))
+        figure = style.new_figure(1.15 + min(0.35 * len(lines), 4.2))
         axes = figure.subplots()
         for row, line in enumerate(lines):
             for start in range(0, LINE, SECTOR):
@@ -67,13 +67,12 @@ def warp_load(stride: int, offset: int = 0) -> Picture:
             box(axes, x, row, 4, 1, style.BLUE)
             name = str(readers[0]) if len(readers) == 1 else "all"
             write(axes, x + 2, row + 0.55, name, color="white", size=10 if len(lines) < 17 else 8)
+        axes.vlines(range(0, LINE + 1, SECTOR), 0, len(lines), colors=style.INK, lw=2)
         axes.set(xlim=(0, LINE), ylim=(len(lines), 0), ylabel="line", title=summary)
         axes.set_xticks(range(0, LINE + 1, SECTOR))
         shown = range(0, len(lines), ceil_div(len(lines), 8))
         axes.set_yticks([row + 0.5 for row in shown], [f"{lines[row]:,}" for row in shown])
-        axes.set_xlabel(
-            "byte in a 128-byte line.  Blue: wanted by that lane.  Orange: fetched too."
-        )
+        axes.set_xlabel("byte in the line, in four sectors.  Blue: a lane's float.  Orange: waste.")
         return style.finish(figure, f"One warp's load at {summary}")
 
 

@@ -11,9 +11,10 @@ from warpbook.plots.style import Picture, box, write
 def matmul_reads(tiles: Sequence[int] = (1, 4), size: int = 12) -> Picture:
     """What a square of outputs reads, for each of these side lengths."""
     with style.styled():
-        figure = style.new_figure(4.6)
+        figure = style.new_figure(4.2)
+        panels = figure.subplots(1, len(tiles), squeeze=False, gridspec_kw={"wspace": 0.12})[0]
         shift = size + 1
-        for axes, tile in zip(figure.subplots(1, len(tiles), squeeze=False)[0], tiles, strict=True):
+        for axes, tile in zip(panels, tiles, strict=True):
             style.sketch(axes, shift + size, shift + size)
             axes.set_aspect("equal")
             mine = range((size - tile) // 2, (size - tile) // 2 + tile)
@@ -27,7 +28,9 @@ def matmul_reads(tiles: Sequence[int] = (1, 4), size: int = 12) -> Picture:
             for name, x, y in (("A", 0, shift), ("B", shift, 0), ("C", shift, shift)):
                 write(axes, x + 1.5, y + 1.5, name, weight="bold", size=16)
             reads, outputs = 2 * tile * size, tile * tile
-            words = f"{tile}×{tile} of C\nreads {reads} values:\n{reads / outputs:g} an output"
+            words = (
+                f"{tile}×{tile} of C\nreads {reads} values:\n{reads / outputs:g} for each output"
+            )
             write(axes, size / 2 - 0.5, size / 2, words)
         alt = "A square of outputs in C reads a band of rows of A and a band of columns of B"
         return style.finish(figure, alt)

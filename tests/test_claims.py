@@ -1,0 +1,131 @@
+"""What the notebooks' prose claims, held against the course's recordings.
+
+Each test replays a notebook and reads its variables. No clock is involved.
+"""
+
+from itertools import pairwise
+from types import SimpleNamespace
+
+import pytest
+
+from warpbook import Kernel, settings
+from warpbook.cli import notebooks
+from warpbook.measuring import disassemble
+from warpbook.models import sectors
+from warpbook.ops import rung
+
+pytestmark = pytest.mark.usefixtures("course", "no_gpu", "nvrtc")
+
+
+def replay(name, strict=True):
+    (path,) = notebooks.choose([name])
+    variables = {}
+    with settings.changed({settings.STRICT: int(strict)}):
+        for cell in notebooks.read(path).cells:
+            if cell.cell_type == "code" and not cell.source.startswith("%%gpu"):
+                exec(cell.source.replace("%load_ext warpbook", ""), variables)
+    return SimpleNamespace(**variables)
+
+
+def speeds(timings):
+    return [timing.tflops for timing in timings]
+
+
+def rising(values):
+    return all(a < b for a, b in pairwise(values))
+
+
+def test_f1():
+    nb = replay("f1")
+    assert nb.matmul["cuBLAS"].tflops > 200 * nb.adding["ours"].tflops
+    assert 0.85 * nb.seen.flop_rate < nb.flop_rate < nb.sheet.flop_rate
+    assert nb.byte_rate == pytest.approx(nb.seen.bandwidth, rel=0.05)
+    assert nb.byte_rate < nb.sheet.bandwidth
+    smallest = next(iter(nb.shrunk))
+    assert smallest.tflops * 1e12 < 0.2 * nb.seen.attainable(smallest.case.intensity)
+    assert nb.squaring["ours"].seconds == pytest.approx(nb.adding["ours"].seconds, rel=0.03)
+    assert 1.5 < nb.squaring["CuPy"].seconds / nb.adding["CuPy"].seconds < 2.5
+
+
+def test_f4():
+    nb = replay("f4")
+    assert nb.first["cuBLAS"].tflops > 24 * nb.first["naive"].tflops
+    assert [(row[3], round(row[4], 2)) for row in nb.rows] == [(16.5, 16.5), (2.5, 2.5)]
+    gains = [b / a for a, b in pairwise(speeds(nb.steps)[:4])]
+    assert gains[0] == max(gains) and 1 < gains[1] < 2 < gains[2]
+    lanes = [(lane // 8, lane % 8) for lane in range(32)]  # the exercise's warp
+    assert len(sectors(4 * 4096 * row for row, _ in lanes)) == 4
+    assert len(sectors(4 * col for _, col in lanes)) == 1
+
+
+def test_f5():
+    nb = replay("f5")
+    large = {size: speed for size, speed in nb.speed.items() if size > 2048}
+    aligned = [speed for size, speed in large.items() if size % 8 == 0]
+    assert min(aligned) > 2 * max(speed for size, speed in large.items() if size % 8)
+    unpadded, padded = nb.padding
+    assert padded.seconds < unpadded.seconds / 2
+    for blocks, micros in zip(nb.counts, nb.micros, strict=True):
+        assert micros == pytest.approx(nb.Waves(blocks, nb.wave).count * nb.micros[0], rel=0.1)
+    assert len(nb.found) >= 3
+    assert nb.found == pytest.approx(nb.predicted, rel=0.1)  # the same sizes, and heights to 10%
+    assert nb.slots(Kernel(nb.BUSY.replace("48 *", "24 *"), "busy"), nb.cases[0]) == 1188
+
+
+def test_l5_1():
+    nb = replay("l5_1")
+    four, five, six, _ = speeds(nb.steps)
+    assert four < five < six < 2 * four
+    before, after = (
+        nb.patch.compile(),
+        Kernel(nb.PATCH.replace("< count", "< 64"), "patch").compile(),
+    )
+    assert before.local_bytes > after.local_bytes == 0 and after.registers > before.registers
+    deeper = disassemble(rung(6).with_constants(BK=16), nb.case, "sm_90").main_loop()
+    assert deeper.only("LDG", "FFMA").opcodes == {"LDG.E.128": 4, "FFMA": 1024}
+
+
+def test_l5_2():
+    nb = replay("l5_2")
+    *ours, cublas = speeds(nb.stairs)
+    assert rising(ours) and ours[9] < 1.06 * ours[8]
+    assert ours[9] == pytest.approx(cublas, rel=0.06)
+    assert ours[6] == pytest.approx(max(speeds(nb.search)), rel=0.02)  # rung 7 is a winner
+    assert all(100 * ours[i] / cublas < nb.BOEHM_LADDER.values[i] for i in range(4, 8))
+    assert cublas * 1e12 > 0.7 * nb.gpu.datasheet.fp32
+
+    hbm = nb.Roofline(nb.gpu.datasheet.fp32, nb.gpu.datasheet.bandwidth)
+    counters = list(nb.counted.counters.values())
+    for c in counters[:4]:
+        intensity, rate = nb.place(c, c["HBM bytes"])
+        assert rate < 0.5 * hbm.attainable(intensity)
+        intensity, rate = nb.place(c, 128 * c["on-chip reads"])
+        assert 0.7 < rate / nb.on_chip.attainable(intensity) <= 1
+    intensities = [nb.place(c, 128 * c["on-chip reads"])[0] for c in counters]
+    assert rising(intensities[:9]) and min(intensities[7:]) > nb.on_chip.ridge
+    assert 1 < nb.lanes["in pairs"].tflops / nb.lanes["yours"].tflops < 1.1
+
+
+def test_l5_3():
+    nb = replay("l5_3")
+    for name, loop in nb.loops.items():
+        sass = {kind: len(loop.only(kind)) for kind in nb.kinds}
+        assert sass == nb.napkin[name] | {"LDS": 32}
+        counted = nb.counted[name] | {"FFMA": nb.counted[name]["FFMA by threads"] / 32}
+        assert {kind: counted[kind] / (nb.warps * nb.trips) for kind in nb.kinds} == sass
+        assert counted["issued"] / (nb.warps * nb.trips) == pytest.approx(len(loop), rel=0.01)
+        assert nb.shares[name]["empty"] > nb.shares[name]["other"]
+    lengths = {len(disassemble(k, nb.case, "sm_90").main_loop()) for k in nb.orders.values()}
+    assert len(lengths) == 1 and rising(speeds(nb.ordered))
+    nine = disassemble(rung(9), nb.case, "sm_90").main_loop()
+    assert [len(nine.only(kind)) for kind in nb.kinds] == [1024, 3, 6, 48]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [path.stem for path in notebooks.in_book()])
+def test_a_notebook_runs_to_its_end_when_no_measurement_matches(name, course):
+    for path in (course / "recordings").glob("*/*.json"):
+        if not path.name.startswith("gpu-"):
+            path.unlink()
+    results = [v for v in vars(replay(name, strict=False)).values() if hasattr(v, "origin")]
+    assert results and all(result.origin.gpu is None for result in results)

@@ -1,0 +1,33 @@
+"""What every notebook in the book must have."""
+
+import pytest
+
+from warpbook.cli import notebooks
+from warpbook.display import WIDGET_VIEW
+
+
+@pytest.fixture(params=notebooks.in_book(), ids=lambda path: path.stem)
+def cells(request):
+    return notebooks.read(request.param).cells
+
+
+def test_the_instructor_note_is_folded_and_complete(cells):
+    (note,) = (cell for cell in cells if "<summary>Instructor note</summary>" in cell.source)
+    for part in ("Minutes", "Board sketch", "Demo", "The number", "Checkpoint"):
+        assert f"**{part}:**" in note.source
+    assert note.metadata.slideshow.slide_type == "notes"
+
+
+def test_every_cell_has_its_place_in_the_slides(cells):
+    assert cells[0].metadata.slideshow.slide_type == "slide"
+    assert all("slide_type" in cell.metadata.get("slideshow", {}) for cell in cells)
+
+
+def test_outputs_are_stored_clean_and_pictures_have_alt_text(cells):
+    code = [cell for cell in cells if cell.cell_type == "code"]
+    assert all(cell.execution_count for cell in code)
+    for cell, output in [(each, out) for each in code for out in each.outputs]:
+        assert output.output_type != "error" and output.get("name") != "stderr"
+        assert WIDGET_VIEW not in output.get("data", {})
+        if "image/png" in output.get("data", {}):
+            assert cell.metadata.mystnb.image.alt
