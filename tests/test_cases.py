@@ -42,6 +42,15 @@ def test_one_bad_output_fails(value, cause):
     assert cause in judge(Gemm(8), compute).problem
 
 
+def test_writing_to_an_input_fails_and_does_not_spoil_the_next_candidate():
+    trial = Trial(Elementwise("x + 1", 100), np)
+    x, y = trial.values["x"], trial.values["y"]
+    assert (
+        trial.judge(lambda: np.copyto(y, np.add(x, 1, out=x))).problem == "it wrote to its input x"
+    )
+    assert not trial.judge(lambda: np.add(x, 1, out=y)).problem
+
+
 def test_tf32_does_not_pass_for_fp32():
     verdict = judge(Gemm(64, 64, 4096), lambda A, B, C: np.matmul(tf32(A), tf32(B), out=C))
     assert "the error is" in verdict.problem
@@ -62,6 +71,8 @@ def test_counts():
         (lambda: Gemm(4, dtype="int8"), "dtype must be"),
         (lambda: Gemm(4, dtype="fp16"), "dtype must be"),
         (lambda: Elementwise("z + 1", 4), "does not work on x"),
+        (lambda: Elementwise("np.sqrt(x)", 4), "does not work on x"),
+        (lambda: Elementwise(abs, 4), "must be a string"),
         (lambda: measure([CuBLAS()], Gemm(4)), "dict by label"),
         (lambda: measure({"f": print}, Gemm(4)), "pass a Kernel"),
         (lambda: measure({"cuBLAS": CuBLAS()}, 4096), "needs a case"),

@@ -3,15 +3,18 @@
 Each test replays a notebook and reads its variables. No clock is involved.
 """
 
+import dataclasses
 from itertools import pairwise
+from math import gcd
+from statistics import mean
 from types import SimpleNamespace
 
 import pytest
 
 from warpbook import Kernel, settings
 from warpbook.cli import notebooks
-from warpbook.measuring import disassemble
-from warpbook.models import sectors
+from warpbook.measuring import disassemble, recordings
+from warpbook.models import blocks_per_sm, sectors
 from warpbook.ops import rung
 
 pytestmark = pytest.mark.usefixtures("course", "no_gpu", "nvrtc")
@@ -35,16 +38,24 @@ def rising(values):
     return all(a < b for a, b in pairwise(values))
 
 
+def warps_per_sm(gpu, number, case):
+    launch = rung(number).plan(*case.arguments.values())
+    code = launch.compile(gpu.arch)
+    blocks = blocks_per_sm(gpu, launch.threads, code.registers, code.shared_bytes)
+    return blocks * launch.threads // 32
+
+
 def test_f1():
     nb = replay("f1")
     assert nb.matmul["cuBLAS"].tflops > 200 * nb.adding["ours"].tflops
     assert 0.85 * nb.seen.flop_rate < nb.flop_rate < nb.sheet.flop_rate
     assert nb.byte_rate == pytest.approx(nb.seen.bandwidth, rel=0.05)
     assert nb.byte_rate < nb.sheet.bandwidth
+    assert nb.adding["CuPy"].seconds > 3 * nb.adding["ours"].seconds
     smallest = next(iter(nb.shrunk))
     assert smallest.tflops * 1e12 < 0.2 * nb.seen.attainable(smallest.case.intensity)
     assert nb.squaring["ours"].seconds == pytest.approx(nb.adding["ours"].seconds, rel=0.03)
-    assert 1.5 < nb.squaring["CuPy"].seconds / nb.adding["CuPy"].seconds < 2.5
+    assert nb.squaring["CuPy"].seconds == pytest.approx(2 * nb.adding["CuPy"].seconds, rel=0.1)
 
 
 def test_f4():
@@ -52,7 +63,8 @@ def test_f4():
     assert nb.first["cuBLAS"].tflops > 24 * nb.first["naive"].tflops
     assert [(row[3], round(row[4], 2)) for row in nb.rows] == [(16.5, 16.5), (2.5, 2.5)]
     gains = [b / a for a, b in pairwise(speeds(nb.steps)[:4])]
-    assert gains[0] == max(gains) and 1 < gains[1] < 2 < gains[2]
+    assert gains[0] == max(gains) and gains[0] > 6.6
+    assert 1 < gains[1] < 2 < gains[2]
     lanes = [(lane // 8, lane % 8) for lane in range(32)]  # the exercise's warp
     assert len(sectors(4 * 4096 * row for row, _ in lanes)) == 4
     assert len(sectors(4 * col for _, col in lanes)) == 1
@@ -65,6 +77,8 @@ def test_f5():
     assert min(aligned) > 2 * max(speed for size, speed in large.items() if size % 8)
     unpadded, padded = nb.padding
     assert padded.seconds < unpadded.seconds / 2
+    means = [mean(s for size, s in large.items() if gcd(size, 64) == by) for by in (8, 64)]
+    assert rising(means)
     for blocks, micros in zip(nb.counts, nb.micros, strict=True):
         assert micros == pytest.approx(nb.Waves(blocks, nb.wave).count * nb.micros[0], rel=0.1)
     assert len(nb.found) >= 3
@@ -91,8 +105,12 @@ def test_l5_2():
     assert rising(ours) and ours[9] < 1.06 * ours[8]
     assert ours[9] == pytest.approx(cublas, rel=0.06)
     assert ours[6] == pytest.approx(max(speeds(nb.search)), rel=0.02)  # rung 7 is a winner
-    assert all(100 * ours[i] / cublas < nb.BOEHM_LADDER.values[i] for i in range(4, 8))
+    assert all(100 * ours[i] / cublas < nb.BOEHM_LADDER.values[i + 1] for i in range(4, 8))
     assert cublas * 1e12 > 0.7 * nb.gpu.datasheet.fp32
+
+    assert [nb.moves[n].count("BAR") for n in (8, 9, 10)] == [2, 1, 1]
+    assert nb.moves[9][-1] == "LDG" and set(nb.moves[10]) == {"LDGSTS", "BAR"}
+    assert [warps_per_sm(nb.gpu, n, nb.case) for n in (3, 7, 8, 9)] == [64, 8, 16, 8]
 
     hbm = nb.Roofline(nb.gpu.datasheet.fp32, nb.gpu.datasheet.bandwidth)
     counters = list(nb.counted.counters.values())
@@ -103,7 +121,7 @@ def test_l5_2():
         assert 0.7 < rate / nb.on_chip.attainable(intensity) <= 1
     intensities = [nb.place(c, 128 * c["on-chip reads"])[0] for c in counters]
     assert rising(intensities[:9]) and min(intensities[7:]) > nb.on_chip.ridge
-    assert 1 < nb.lanes["in pairs"].tflops / nb.lanes["yours"].tflops < 1.1
+    assert 1 < nb.lanes["in squares"].tflops / nb.lanes["yours"].tflops < 1.1
 
 
 def test_l5_3():
@@ -115,10 +133,24 @@ def test_l5_3():
         assert {kind: counted[kind] / (nb.warps * nb.trips) for kind in nb.kinds} == sass
         assert counted["issued"] / (nb.warps * nb.trips) == pytest.approx(len(loop), rel=0.01)
         assert nb.shares[name]["empty"] > nb.shares[name]["other"]
-    lengths = {len(disassemble(k, nb.case, "sm_90").main_loop()) for k in nb.orders.values()}
-    assert len(lengths) == 1 and rising(speeds(nb.ordered))
+    five, six = nb.counted.counters.values()
+    assert five["cycles"] / six["cycles"] > five["issued"] / six["issued"]
+    plain, zigzag = (disassemble(k, nb.case, "sm_90").main_loop() for k in nb.orders.values())
+    assert len(plain) == len(zigzag) and str(plain).count(".reuse") < str(zigzag).count(".reuse")
+    assert rising(speeds(nb.ordered))
     nine = disassemble(rung(9), nb.case, "sm_90").main_loop()
     assert [len(nine.only(kind)) for kind in nb.kinds] == [1024, 3, 6, 48]
+
+
+@pytest.mark.slow
+def test_figures_take_the_cards_properties_from_their_own_numbers():
+    shipped = recordings.load(next(p for p in recordings.in_course() if p.name.startswith("gpu-")))
+    other = dataclasses.replace(shipped.gpu, name="Tesla T4", sms=40)
+    recordings.save(dataclasses.replace(shipped, gpu=other), recordings.own_folder())
+    f1, l5_3 = replay("f1"), replay("l5_3")
+    assert f1.gpu == l5_3.gpu == other
+    assert f1.flop_rate < f1.sheet.flop_rate
+    assert all(0 < share < 100 for shares in l5_3.shares.values() for share in shares.values())
 
 
 @pytest.mark.slow

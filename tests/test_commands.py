@@ -5,7 +5,7 @@ import nbformat
 import pytest
 
 from warpbook import cli, settings
-from warpbook.cli import bench, book, notebooks, record, testing
+from warpbook.cli import bench, book, key_log, notebooks, record, testing
 from warpbook.display import TRANSIENT, WIDGET_VIEW
 from warpbook.measuring import recordings
 
@@ -70,7 +70,7 @@ def test_the_audit_finds_stale_missing_and_orphaned_recordings(course):
     asked = {
         path: set(notebooks.read(path).metadata.warpbook.recordings) for path in notebooks.in_book()
     }
-    for_bench = record.logging_keys(bench.ratios)[1]
+    for_bench = set(key_log.during(bench.ratios)[1])
     assert testing.audit(asked, for_bench) == []
 
     first = next(iter(asked))

@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 @pytest.fixture
 def script(tmp_path, monkeypatch):
-    for name in ("course", "requirements.txt", "pyproject.toml"):
+    for name in ("course", "requirements.txt"):
         shutil.copy(ROOT / name, tmp_path)
     shutil.copytree(ROOT / "requirements", tmp_path / "requirements")
     loader = importlib.machinery.SourceFileLoader("course", str(tmp_path / "course"))
@@ -87,12 +87,14 @@ def test_an_interrupted_install_starts_afresh(script):
     assert script.installs and not mark.exists()
 
 
-def test_a_failed_update_keeps_the_environment_that_worked(script):
+def test_a_failed_update_keeps_the_environment_that_worked(script, monkeypatch):
     script.set_up()
     mark, listed = leave_mark(script), script.ROOT / "requirements.txt"
     before = listed.read_text()
     listed.write_text(before + "misspelt\n")
     script.pip_install = lambda *_: False
+    script.set_up()  # any other command carries on with the old packages
+    monkeypatch.setattr(script.sys, "argv", ["course", "setup"])
     with pytest.raises(script.SetupError, match="pip failed"):
         script.set_up()
     listed.write_text(before)

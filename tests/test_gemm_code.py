@@ -59,7 +59,22 @@ def test_the_tiling_model_agrees_with_the_compiler():
 
 
 def test_a_students_copy_does_not_replace_the_rung(course):
-    (course / "kernels/gemm/05_tiling_2d copy.cu").write_text("")
+    (course / "kernels/gemm/05_mine.cu").write_text("")
     assert rung(5).filename == "05_tiling_2d.cu"
     with pytest.raises(WarpbookError, match="no rung 11"):
         rung(11)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: disassemble(rung(6)), "sets ALIGNED from its arguments"),
+        (lambda: disassemble(rung(6), "sm_80"), "needs a case"),
+        (lambda: disassemble(rung(6), Gemm(128, dtype="float16")), "`A`.* points to `float`"),
+        (lambda: rung(6).compile(90), "arch must look like"),
+        (lambda: rung(6).with_constants(BK=16, TM=16, TN=2).compile(), "floats move in fours"),
+    ],
+)
+def test_a_slip_names_its_cause(call, cause):
+    with pytest.raises(WarpbookError, match=cause):
+        call()

@@ -143,7 +143,9 @@ def test_constants_and_geometry_can_be_overridden_on_a_copy():
     kernel = Kernel(SAXPY, "saxpy")
     args = (1000, 1.0, None, None)
     assert kernel.with_constants(THREADS=500).plan(*args).grid == (2,)
-    launch = kernel.with_geometry(grid="n / 3, 2", block=(4, 8), shared=64).plan(*args)
+    launch = kernel.with_geometry(grid="n / 3, 2", block=(4, 8), shared="16 * sizeof(real)").plan(
+        *args
+    )
     assert (launch.grid, launch.block, launch.shared_mem) == ((333, 2), (4, 8), 64)
     assert kernel.plan(*args).grid == (8,)
     with pytest.raises(CompileError, match="cannot set THREAD:"):
@@ -157,6 +159,8 @@ def test_constants_and_geometry_can_be_overridden_on_a_copy():
         ("n +", "cannot read"),
         ("ceil_div(n)", "cannot read"),
         ("n.__class__", "cannot read"),
+        ("(n + 255) // 256", "/ divides whole numbers"),
+        ("dim3(16, 16)", "cannot read"),
         ("alpha", "not an integer"),
         ("1 / (n - n)", "divides by zero"),
     ],
@@ -164,6 +168,12 @@ def test_constants_and_geometry_can_be_overridden_on_a_copy():
 def test_bad_geometry_is_explained(grid, cause):
     with pytest.raises((CompileError, LaunchError), match=cause):
         Kernel(SAXPY, "saxpy").with_geometry(grid=grid).plan(1, 1.0, None, None)
+
+
+@pytest.mark.parametrize("word", ["shared_mem", "Set", "blocks"])
+def test_a_misspelt_geometry_line_is_not_ignored(word):
+    with pytest.raises(CompileError, match=f"there is no @{word}"):
+        Kernel(f"// @{word} 4\n{SAXPY}", "saxpy").plan(1, 1.0, None, None)
 
 
 def test_absent_geometry_says_how_to_state_it():

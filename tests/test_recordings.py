@@ -75,8 +75,9 @@ def test_comments_and_layout_keep_the_number(course):
 
 
 @pytest.mark.usefixtures("nvrtc")
-def test_an_edit_that_breaks_the_kernel_shows_the_compile_error(course):
-    edit(course / "kernels/gemm/05_tiling_2d.cu", "a[i] * b[j]", "a[i] * c[j]")
+@pytest.mark.parametrize("new", ["a[i] * c[j]", "a[i]\N{NO-BREAK SPACE}* b[j]"])
+def test_an_edit_that_breaks_the_kernel_shows_the_compile_error(course, new):
+    edit(course / "kernels/gemm/05_tiling_2d.cu", "a[i] * b[j]", new)
     with pytest.raises(CompileError, match=r"05_tiling_2d\.cu\(\d+\): error"):
         steps()
 
@@ -178,9 +179,9 @@ class TestWithAStandInGpu:
 def test_an_edited_gpu_cell_is_neither_run_nor_replayed(course, capsys):
     notebook = json.loads((course / "lectures/f1_bottleneck.ipynb").read_text())
     cell = next("".join(c["source"][1:]) for c in notebook["cells"] if c["source"][0] == "%%gpu\n")
-    assert cells.run_cell(cell, {}) is None
+    assert cells.run_cell("# my note\n" + cell) is None
     assert "[recorded on" in capsys.readouterr().out
-    assert "needs a GPU" in str(cells.run_cell(cell.replace("1.0f", "2.0f"), {}))
+    assert "needs a GPU" in str(cells.run_cell(cell.replace("1.0f", "2.0f")))
     assert capsys.readouterr().out == ""
 
 

@@ -39,19 +39,19 @@ class Notice(Shown):
 
 
 class Table(Shown):
-    """Rows under headings. Floats get three or more digits; NaN, an absent figure, gets a dash."""
+    """Rows under headings, and a note, which may be a list of the numbers' origins."""
 
     def __init__(
         self, headings: Sequence[str], rows: Iterable[Sequence[object]], note: object = ""
     ) -> None:
         self.headings = list(headings)
         self.rows = [list(row) for row in rows]
-        self.note = str(note)
+        self.note = "; ".join(dict.fromkeys(map(str, note if isinstance(note, list) else [note])))
         if any(len(row) != len(self.headings) for row in self.rows):
             raise ValueError(f"every row needs {len(self.headings)} cells, one for each heading")
 
     def __str__(self) -> str:
-        lines = [self.headings, *([_cell(value) for value in row] for row in self.rows)]
+        lines = [self.headings, *([figure_text(value) for value in row] for row in self.rows)]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         text = [
             "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])])
@@ -62,8 +62,8 @@ class Table(Shown):
     def html(self) -> str:
         def row(tag: str, values: Sequence[object]) -> str:
             cells = (
-                f'<{tag} style="text-align: {"right" if i else "left"}">{escape(_cell(v))}</{tag}>'
-                for i, v in enumerate(values)
+                f'<{tag} style="text-align: {"right" if i else "left"}">{escape(text)}</{tag}>'
+                for i, text in enumerate(map(figure_text, values))
             )
             return f"<tr>{''.join(cells)}</tr>"
 
@@ -75,7 +75,8 @@ class Table(Shown):
         )
 
 
-def _cell(value: object) -> str:
+def figure_text(value: object) -> str:
+    """Floats get three or more digits; NaN, an absent figure, gets a dash."""
     if isinstance(value, float):
         if math.isnan(value):
             return "-"

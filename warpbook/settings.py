@@ -18,7 +18,7 @@ RECORD_INTO = "WARPBOOK_RECORD_INTO"
 RECORD_AFTER = "WARPBOOK_RECORD_AFTER"
 KEY_LOG = "WARPBOOK_KEY_LOG"
 
-FEATURES = ("timing", "ncu")  # what can fall back to a recording, each on its own
+FEATURES = ("timing", "ncu", "torch")  # what can fall back to a recording, each on its own
 
 
 @dataclass(frozen=True)

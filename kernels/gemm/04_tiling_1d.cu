@@ -11,6 +11,7 @@ constexpr int BK = 16;  // and it walks along K in steps of BK
 constexpr int TM = 16;  // a thread's part of the tile is TM x 1
 constexpr int THREADS = (BM / TM) * BN;
 constexpr bool ALIGNED = false;  // set for each launch, by the rule at the top
+static_assert(BM % TM == 0, "threads must cover the tile");
 static_assert(BM * BK % THREADS == 0 && BK * BN % THREADS == 0, "threads must share tiles evenly");
 
 extern "C" __global__ void __launch_bounds__(THREADS) sgemm(int M, int N, int K,
@@ -26,7 +27,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) sgemm(int M, int N, int K,
   const int my_col = threadIdx.x % BN;
 
   float sum[TM] = {};
-#pragma unroll 1
+#pragma unroll 1  // keep this a loop: one trip a tile
   for (int k0 = 0; k0 < K; k0 += BK) {
     // Fill the tiles.
     for (int first = 0; first < BM * BK; first += THREADS) {

@@ -14,6 +14,8 @@ constexpr int TN = 8;
 constexpr int THREADS = (BM / TM) * (BN / TN);
 constexpr int BLOCKS_PER_SM = 2;  // asks the compiler to leave registers for this many
 constexpr bool ALIGNED = false;   // set for each launch, by the rule at the top
+static_assert(BM % TM == 0 && BN % TN == 0, "threads must cover the tile");
+static_assert(TM % 4 == 0 && TN % 4 == 0 && BK % 4 == 0, "floats move in fours");
 static_assert(BM * BK % (4 * THREADS) == 0 && BK * BN % (4 * THREADS) == 0,
               "threads must share tiles evenly");
 
@@ -31,7 +33,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
   const int my_col = threadIdx.x % (BN / TN) * TN;
 
   float sum[TM][TN] = {};
-#pragma unroll 1
+#pragma unroll 1  // keep this a loop: one trip a tile
   for (int k0 = 0; k0 < K; k0 += BK) {
     // Fill the tiles.
     for (int first = 0; first < BM * BK; first += 4 * THREADS) {
@@ -65,6 +67,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     __syncthreads();
   }
 
+  // Store the patch.
 #pragma unroll
   for (int i = 0; i < TM; ++i) {
     for (int j = 0; j < TN; j += 4) {

@@ -18,6 +18,9 @@ constexpr int LANES_N = WN / TN;
 constexpr int THREADS = 32 * (BM / WM) * (BN / WN);
 constexpr int BLOCKS_PER_SM = 4;  // asks the compiler to leave registers for this many
 constexpr bool ALIGNED = false;   // set for each launch, by the rule at the top
+static_assert(TM % 4 == 0 && TN % 4 == 0 && BK % 4 == 0, "floats move in fours");
+static_assert(BM % WM == 0 && BN % WN == 0 && WM % (2 * TM) == 0 && WN % TN == 0,
+              "warps must cover the tile");
 static_assert(LANES_M * LANES_N == 32, "a warp has 32 threads");
 static_assert(BM * BK % (4 * THREADS) == 0 && BK * BN % (4 * THREADS) == 0,
               "threads must share tiles evenly");
@@ -34,13 +37,14 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
   const int block_col = blockIdx.x * BN;
   const int warp = threadIdx.x / 32;
   const int lane = threadIdx.x % 32;
-  const int lane_row = lane / (2 * LANES_N) * 2 + lane % 2;  // lanes go in pairs down a column
+  // Every four lanes form a 2 x 2 square, so that they share their reads of both tiles.
+  const int lane_row = lane / (2 * LANES_N) * 2 + lane % 2;
   const int lane_col = lane / 2 % LANES_N;
   const int my_row = warp / (BN / WN) * WM + lane_row * 4;
   const int my_col = warp % (BN / WN) * WN + lane_col * 4;
 
   float sum[TM][TN] = {};
-#pragma unroll 1
+#pragma unroll 1  // keep this a loop: one trip a tile
   for (int k0 = 0; k0 < K; k0 += BK) {
     // Fill the tiles.
     for (int first = 0; first < BM * BK; first += 4 * THREADS) {
@@ -74,6 +78,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     __syncthreads();
   }
 
+  // Store the patch, whose pieces are 4 * LANES_M rows apart.
 #pragma unroll
   for (int i = 0; i < TM; ++i) {
     const int row = block_row + my_row + i / 4 * 4 * LANES_M + i % 4;

@@ -20,6 +20,9 @@ constexpr int LANES_N = WN / TN;
 constexpr int THREADS = 32 * (BM / WM) * (BN / WN);
 constexpr int BLOCKS_PER_SM = 1;  // asks the compiler to leave registers for this many
 constexpr bool ALIGNED = false;   // set for each launch, by the rule at the top
+static_assert(TM % 4 == 0 && TN % 4 == 0 && BK % 4 == 0, "floats move in fours");
+static_assert(BM % WM == 0 && BN % WN == 0 && WM % (2 * TM) == 0 && WN % TN == 0,
+              "warps must cover the tile");
 static_assert(LANES_M * LANES_N == 32, "a warp has 32 threads");
 static_assert(BK % 8 == 0 && BM % (THREADS / 8) == 0 && BK % (THREADS / 32) == 0 && BN % 128 == 0,
               "threads must share tiles evenly");
@@ -37,12 +40,13 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
   const int block_col = blockIdx.x * BN;
   const int warp = threadIdx.x / 32;
   const int lane = threadIdx.x % 32;
-  const int lane_row = lane / (2 * LANES_N) * 2 + lane % 2;  // lanes go in pairs down a column
+  // Every four lanes form a 2 x 2 square, so that they share their reads of both tiles.
+  const int lane_row = lane / (2 * LANES_N) * 2 + lane % 2;
   const int lane_col = lane / 2 % LANES_N;
   const int my_row = warp / (BN / WN) * WM + lane_row * 4;
   const int my_col = warp % (BN / WN) * WN + lane_col * 4;
 
-  // Global to shared memory: starts this thread's share of the tiles at k0.
+  // Global to shared memory: starts this thread's share of the tiles at k0. Call it in order of k0.
   constexpr int WIDTH = ALIGNED ? 4 : 1;  // floats a copy of B; A goes one by one, to transpose
   const int a_row = threadIdx.x / 8;
   const int a_col = threadIdx.x % 8;
@@ -51,7 +55,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
   const float* my_a = A + size_t(block_row + a_row) * K + a_col;
   const float* my_b = B + size_t(b_row) * N + block_col + b_col;
   auto fetch = [&](int stage, int k0) {
-    if (!ALIGNED || k0 < K) {  // beyond K, the ragged version copies zeros
+    if (!ALIGNED || k0 < K) {  // without ALIGNED, tiles beyond K become zeros
 #pragma unroll
       for (int m = 0; m < BM; m += THREADS / 8) {
         for (int k = 0; k < BK; k += 8) {
@@ -93,13 +97,13 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
   read(stage, 0);
 
   float sum[TM][TN] = {};
-#pragma unroll 1
+#pragma unroll 1  // keep this a loop: one trip a tile
   for (int k0 = 0; k0 < K; k0 += BK) {
     fetch(free_stage, k0 + (STAGES - 1) * BK);
 #pragma unroll
     for (int k = 0; k < BK; ++k) {
       if (k == BK - 1) {  // the last k is already in registers: move on to the next stage
-        wait_for_copies<STAGES - 2>();
+        wait_for_copies<STAGES - 2>();  // the next tile has landed; later ones may not have
         __syncthreads();
         free_stage = stage;
         stage = stage == STAGES - 1 ? 0 : stage + 1;
@@ -115,6 +119,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
   }
   wait_for_copies<0>();
 
+  // Store the patch, whose pieces are 4 * LANES_M rows apart.
 #pragma unroll
   for (int i = 0; i < TM; ++i) {
     const int row = block_row + my_row + i / 4 * 4 * LANES_M + i % 4;

@@ -29,8 +29,8 @@ template <bool ALIGNED>
 __device__ void store4(float* matrix, int rows, int cols, int row, int col, const float* values) {
   if (ALIGNED) {
     float* first = matrix + size_t(row) * cols + col;
-    // A 16-byte store needs four consecutive registers. Adding zero makes them fresh ones, which
-    // leaves the compiler free to keep the caller's sums in registers whose banks do not clash.
+    // Adding zero is a hint to the compiler. A 16-byte store needs four consecutive registers, and
+    // with fresh ones it is free to keep the caller's sums in registers whose banks do not clash.
     const float4 fresh = {values[0] + 0.0f, values[1] + 0.0f, values[2] + 0.0f, values[3] + 0.0f};
     *reinterpret_cast<float4*>(first) = fresh;
   } else {

@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if settings.current().require_gpu and args.command != "doctor":
             device.cupy()  # fail now, and not in each notebook
         return int(args.action(args) or 0)
-    except WarpbookError as error:
+    except (WarpbookError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -36,7 +36,7 @@ def bench(as_json: bool, plot: Path | None) -> None:
 
 
 def ratios(stairs: Timings | None = None) -> dict[str, dict[str, Any]]:
-    stairs = stairs or _staircase()
+    stairs = _staircase() if stairs is None else stairs
     *_, best = rungs = ladder()
     (warp_tiling,) = ladder(8)
     edges = measure({best: rungs[best]}, [Gemm(4096), Gemm(4097)])
@@ -55,7 +55,7 @@ def _staircase() -> Timings:
 
 def _ratio(ours: Timing, peer: Timing, run: Timings) -> dict[str, Any]:
     if run.origin.gpu is None:
-        raise UnavailableError(str(run.origin))
+        raise UnavailableError(f"a file in kernels/ differs from the recorded one. {run.origin}")
     for timing in (ours, peer):
         require_right(timing.label, timing.case, timing.problem)
     return {

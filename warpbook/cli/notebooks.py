@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import nbformat
 import yaml
 
 from warpbook import paths
+from warpbook.cli import key_log
 from warpbook.errors import WarpbookError
 
 CELL_LIMIT_SECONDS = 600
@@ -53,8 +55,8 @@ def read(path: Path) -> Any:
         raise WarpbookError(f"{path} is not a readable notebook: {error}") from None
 
 
-def execute(path: Path) -> Any:
-    """The notebook with fresh outputs. The file is left as it is."""
+def execute(path: Path) -> tuple[Any, set[str]]:
+    """The notebook with fresh outputs, and the recordings it asked for. No file is changed."""
     from nbclient import NotebookClient
     from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
@@ -72,13 +74,15 @@ def execute(path: Path) -> Any:
     print(f"{path.stem} ...", end=" ", flush=True)
     start = time.monotonic()
     try:
-        client.execute()
+        _, log = key_log.during(client.execute)
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         print("failed", flush=True)
         plain = re.sub(r"\x1b\[[\d;]*m", "", str(error))
         raise WarpbookError(f"{path.name}: {plain}") from None
-    print(f"{time.monotonic() - start:.0f} s", flush=True)
-    return notebook
+    counts = [f"{count} {how}" for how, count in Counter(log.values()).items()]
+    measured = f"; measurements: {', '.join(counts)}" if counts else ""
+    print(f"{time.monotonic() - start:.0f} s{measured}", flush=True)
+    return notebook, set(log)
 
 
 def run(names: Sequence[str]) -> None:

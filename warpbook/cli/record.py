@@ -1,22 +1,17 @@
 """`record`: the only command that writes recordings or notebooks."""
 
-import tempfile
-from collections.abc import Callable, Sequence
-from functools import partial
-from pathlib import Path
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 import nbformat
 
 from warpbook import device, settings
-from warpbook.cli import bench, notebooks
+from warpbook.cli import bench, key_log, notebooks
 from warpbook.display import TRANSIENT, WIDGET_VIEW
 from warpbook.errors import WarpbookError
 from warpbook.files import write_whole
 from warpbook.measuring import recordings
 from warpbook.measuring.origin import utc_now
-
-T = TypeVar("T")
 
 
 def record(names: Sequence[str], force: bool, mine: bool, prune: bool) -> None:
@@ -35,7 +30,7 @@ def record(names: Sequence[str], force: bool, mine: bool, prune: bool) -> None:
         settings.current()  # refuses a forced replay before any notebook starts
         for path in chosen:
             before = path.read_bytes()
-            notebook, keys = logging_keys(partial(notebooks.execute, path))
+            notebook, keys = notebooks.execute(path)
             used |= keys
             if mine:
                 continue
@@ -43,21 +38,12 @@ def record(names: Sequence[str], force: bool, mine: bool, prune: bool) -> None:
                 raise WarpbookError(f"{path.name} was saved while it ran, so it is left as it is")
             write_whole(path, nbformat.writes(for_storage(notebook, keys)) + "\n")
         if not names:
-            used |= logging_keys(bench.ratios)[1]
+            used.update(key_log.during(bench.ratios)[1])
     if prune:
         for path in recordings.in_course():
             if path.stem not in used:
                 print(f"deleting {path.parent.name}/{path.name}")
                 path.unlink()
-
-
-def logging_keys(action: Callable[[], T]) -> tuple[T, set[str]]:
-    """The action's result, and the name of every recording that it asked for."""
-    with tempfile.TemporaryDirectory() as folder:
-        log = Path(folder, "keys")
-        log.touch()
-        with settings.changed({settings.KEY_LOG: log}):
-            return action(), set(log.read_text().split())
 
 
 def for_storage(notebook: Any, keys: set[str]) -> Any:

@@ -7,8 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from warpbook import device, paths, settings
-from warpbook.cli import bench, notebooks
-from warpbook.cli.record import logging_keys
+from warpbook.cli import bench, key_log, notebooks
 from warpbook.errors import RecordingError
 from warpbook.measuring import recordings
 
@@ -23,9 +22,9 @@ def test(slow: bool) -> int:
             command += ["-n", "auto", "--maxprocesses", "4", "--dist", "loadscope"]
         if failed := subprocess.call([*command, "tests", *map(str, book)], cwd=paths.root()):
             return failed
-        asked = {path: set(Path(logs, path.name).read_text().split()) for path in book}
+        asked = {path: set(key_log.read(Path(logs, path.name))) for path in book}
         with settings.changed({settings.REPLAY: 1, settings.REQUIRE_GPU: 0}):
-            for_bench = logging_keys(bench.ratios)[1]
+            for_bench = set(key_log.during(bench.ratios)[1])
     if problems := audit(asked, for_bench):
         raise RecordingError("\n  ".join(["the recordings and notebooks disagree:", *problems]))
     print(f"{len(recordings.in_course())} recordings agree with the {len(book)} notebooks")

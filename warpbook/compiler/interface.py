@@ -121,7 +121,7 @@ def inspect(unit: Unit, name: str, arch: str, constants: tuple[str, ...] = ()) -
         Parameter(i + 1, names[i], pointer == "1", _TYPES[int(code)], int(size))
         for i, (pointer, code, size) in enumerate(facts)
     )
-    values = re.findall(r"// warpbook constant (\w+) (-?\d+)", output.ptx)
+    values = re.findall(r"// warpbook constant (\S+) (-?\d+)", output.ptx)
     return Interface(output.symbol, parameters, {each: int(value) for each, value in values})
 
 

@@ -14,7 +14,9 @@ _OPERATOR = r"<<=|>>=|\.\.\.|->\*?|::|##|\+\+|--|<<|>>|&&|\|\||[-+*/%&|^!=<>]="
 _NESTED = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"  # brackets, up to three deep
 _COMMENTS = re.compile(rf"{_LITERAL}|{_NUMBER}|(?P<comment>{_COMMENT})", re.DOTALL)
 # `F(` straight after #define is one token: with a space between, it is another macro.
-_TOKENS = re.compile(rf"{_LITERAL}|{_NUMBER}|define[ \t]+\w+\(|\w+|{_OPERATOR}|\n|\S", re.DOTALL)
+_TOKENS = re.compile(
+    rf"{_LITERAL}|{_NUMBER}|define[ \t]+\w+\(|\w+|{_OPERATOR}|\n|\S", re.DOTALL | re.ASCII
+)
 
 
 def read(path: Path) -> str:

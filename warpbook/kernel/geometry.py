@@ -21,7 +21,7 @@ from warpbook.kernel.arguments import address
 from warpbook.models.hardware import ceil_div
 
 SHAPES = ("grid", "block", "shared")
-_LINE = re.compile(r"^[ \t]*//[ \t]*@(grid|block|shared|set)\b:?(.*)$", re.M)
+_LINE = re.compile(r"^[ \t]*//[ \t]*@((?:grid|block|shared|set)\w*):?(.*)$", re.M | re.I)
 
 
 def _divide(a: int, b: int) -> int:
@@ -54,7 +54,9 @@ def stated(source: str) -> dict[str, str]:
     """The source's expressions: under "grid", "block" and "shared", and under each @set name."""
     found: dict[str, str] = {}
     for word, rest in _LINE.findall(source):
-        name, expression = word, rest.partition("//")[0]
+        if word not in (*SHAPES, "set"):
+            raise CompileError(f"there is no @{word}: write @grid, @block, @shared or @set")
+        name, expression = word, rest
         if word == "set":
             name, _, expression = (part.strip() for part in expression.partition("="))
             if not name.isidentifier() or name in SHAPES or not expression:
@@ -66,9 +68,17 @@ def stated(source: str) -> dict[str, str]:
 
 
 def names(expression: str) -> set[str]:
-    """The parameters and constants that an expression uses."""
-    nodes = ast.walk(_parse(expression))
-    return {node.id for node in nodes if isinstance(node, ast.Name)} - set(_FUNCTIONS)
+    """The parameters, constants and `sizeof`s that an expression uses."""
+
+    def within(node: ast.AST) -> set[str]:
+        match node:
+            case ast.Name() | ast.Call(ast.Name(id="sizeof")):
+                return {ast.unparse(node)}
+            case ast.Call(args=args):
+                return set().union(*map(within, args))
+        return set().union(*map(within, ast.iter_child_nodes(node)))
+
+    return within(_parse(expression))
 
 
 def evaluate(expression: str, values: Mapping[str, Any]) -> tuple[int, ...]:
@@ -78,8 +88,8 @@ def evaluate(expression: str, values: Mapping[str, Any]) -> tuple[int, ...]:
         match node:
             case ast.Constant(value=int() as number):
                 return number
-            case ast.Name(id=name) if name in values:
-                return values[name]
+            case ast.Name() | ast.Call() if ast.unparse(node) in values:
+                return values[ast.unparse(node)]
             case ast.BinOp(a, op, b) | ast.Compare(a, [op], [b]) if type(op) in _OPERATORS:
                 return _OPERATORS[type(op)](whole(a), whole(b))
             case ast.BoolOp(op, parts):
@@ -105,6 +115,11 @@ def evaluate(expression: str, values: Mapping[str, Any]) -> tuple[int, ...]:
 
 @functools.lru_cache(maxsize=512)
 def _parse(expression: str) -> ast.expr:
+    if "//" in expression:
+        raise CompileError(
+            f"cannot read the launch geometry `{expression}`: as in C, / divides whole numbers, "
+            "and a comment needs a line of its own"
+        )
     try:
         return ast.parse(expression.replace("&&", " and ").replace("||", " or "), mode="eval").body
     except SyntaxError:
@@ -114,5 +129,5 @@ def _parse(expression: str) -> ast.expr:
 def _unreadable(expression: str) -> CompileError:
     return CompileError(
         f"cannot read the launch geometry `{expression}`: use integers, names, + - * / %, "
-        "comparisons, && and ||, ceil_div(a, b), min(a, b), max(a, b) and aligned16(pointers)"
+        "comparisons, && and ||, sizeof, ceil_div(a, b), min, max and aligned16(pointers)"
     )

@@ -79,7 +79,7 @@ class Kernel:
         return other
 
     def compile(self, arch: str | None = None) -> nvrtc.Compiled:
-        """Compile the source as it stands, for this GPU or `arch`. It needs no GPU."""
+        """Compile the source as written, with no `@set` applied, for this GPU or `arch`."""
         return self._launch(1, 1, 0).compile(arch)
 
     def __call__(self, grid: Shape, block: Shape, args: Sequence[Any], shared_mem: int = 0) -> None:
@@ -99,11 +99,12 @@ class Kernel:
                 "`// @grid ceil_div(n, 256)` and `// @block 256`"
             )
         source = self.source
-        sets = {name: rule for name, rule in stated.items() if name not in geometry.SHAPES}
-        if sets:
+        if unset := self._unset_constants():
             values = self._resolve(self._unit(source), stated.values(), args)[1]
-            for name, rule in sets.items():
-                source = text.with_constant(source, name, geometry.evaluate(rule, values)[0])
+            for name in unset:
+                source = text.with_constant(
+                    source, name, geometry.evaluate(stated[name], values)[0]
+                )
         unit = self._unit(source)
         interface, values = self._resolve(unit, stated.values(), args)
         grid, block, shared = (
@@ -119,6 +120,9 @@ class Kernel:
     def _stated(self) -> dict[str, str]:
         stated = geometry.stated(self.source) | self._geometry
         return {what: rule for what, rule in stated.items() if what not in self._constants}
+
+    def _unset_constants(self) -> list[str]:
+        return [name for name in self._stated() if name not in geometry.SHAPES]
 
     def _unit(self, source: str) -> Unit:
         home = self._source.parent if isinstance(self._source, Path) else Path.cwd()

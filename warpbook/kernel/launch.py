@@ -3,6 +3,7 @@
 import functools
 import math
 import numbers
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +12,7 @@ from warpbook import device
 from warpbook.compiler import nvrtc
 from warpbook.compiler.interface import Interface, inspect
 from warpbook.compiler.unit import Unit
-from warpbook.errors import CompileError, LaunchError
+from warpbook.errors import CompileError, LaunchError, UnavailableError
 from warpbook.kernel import arguments
 from warpbook.models.hardware import MAX_THREADS
 
@@ -58,18 +59,23 @@ class Launch:
     def compile(self, arch: str | None = None) -> nvrtc.Compiled:
         """The machine code of exactly this specialisation."""
         arch = arch or target_arch(self.unit)
+        if not re.fullmatch(r"sm_\d+[af]?", str(arch)):
+            raise CompileError(f'arch must look like "sm_90", but got {arch!r}')
         inspect(self.unit, self.name, arch)  # for its clearer errors
         return nvrtc.compile_kernel(self.unit, self.name, arch)
 
     def load(self) -> Any:
         """The compiled `cp.RawKernel`, on the current GPU."""
+        arch, gpu = target_arch(self.unit), device.local_gpu()
+        if arch.rstrip("af") != gpu.arch:  # CuPy would quietly compile for this GPU instead
+            raise UnavailableError(f"the options ask for {arch}, and the {gpu.name} is {gpu.arch}")
         index = device.cupy().cuda.runtime.getDevice()
         return _raw_kernel(self.unit, self.name, self.interface.symbol, index)
 
     def bind(self, args: Sequence[Any]) -> Callable[[], None]:
         """Check everything once, and return a function that only queues the launch."""
-        device.cupy()  # without a GPU, say that first, and not that the arrays are on the host
         arguments.check_count(self.name, self.interface.parameters, args)
+        device.cupy()  # without a GPU, say that, and not that the arrays are on the host
         converted = tuple(map(arguments.convert, self.interface.parameters, args))
         raw = self.load()
         if self.threads > raw.max_threads_per_block:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from warpbook.errors import WarpbookError
-from warpbook.kernel import Kernel
+from warpbook.errors import LaunchError, WarpbookError
+from warpbook.kernel import Kernel, Launch
 
 CHUNK = 1 << 24  # elements: work on large arrays in pieces, to spare a small GPU's memory
 
@@ -87,6 +87,20 @@ def check_candidates(candidates: object, allowed: Any, advice: str) -> None:
             raise WarpbookError(f"{label!r} is a {type(candidate).__name__}: {advice}")
 
 
+def check_case(case: object) -> None:
+    if not isinstance(case, Case):
+        raise WarpbookError(f"this needs a case, such as Gemm(1024), but got {case!r:.60}")
+
+
+def plan(kernel: Kernel, case: Case) -> Launch:
+    """The launch that the kernel would make on the case. It needs no GPU."""
+    launch = kernel.plan(*case.arguments.values())
+    for parameter, value in zip(launch.interface.parameters, case.arguments.values(), strict=True):
+        if isinstance(value, Array) and parameter.dtype not in (None, value.dtype):
+            raise LaunchError(f"{parameter} points to `{parameter.ctype}`, but the case is {case}")
+    return launch
+
+
 def bind(candidate: Candidate, values: Mapping[str, Any]) -> Callable[[], None]:
     if isinstance(candidate, Kernel):
         args = tuple(values.values())
@@ -120,14 +134,23 @@ class Trial:
         self.values = allocate(case.arguments, xp)
         (name,) = (n for n, v in case.arguments.items() if isinstance(v, Array) and v.output)
         self._xp = xp
+        inputs = (n for n, v in case.arguments.items() if isinstance(v, Array) and not v.output)
+        self._originals = {each: self.values[each].copy() for each in inputs}
         self._output = self.values[name].ravel()
         self._expected = case.reference(self.values).ravel()
         largest = max(float(self._expected.max()), -float(self._expected.min()))
+        if not math.isfinite(largest):
+            raise WarpbookError(f"the reference for {case} is not finite on normal inputs")
         self._scale = max(largest, case.least_scale) or 1.0
 
     def judge(self, run: Callable[[], None]) -> Verdict:
         self._output.fill(math.nan)
         run()
+        changed = [n for n, kept in self._originals.items() if (self.values[n] != kept).any()]
+        for name in changed:  # or the next candidate would take the blame
+            self.values[name][...] = self._originals[name]
+        if changed:
+            return Verdict(math.nan, f"it wrote to its input {' and '.join(changed)}")
         size = self._output.size
         if nans := int(self._xp.isnan(self._output).sum()):
             if nans == size:

@@ -3,6 +3,7 @@
 import math
 import os
 import statistics
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -12,21 +13,22 @@ from warpbook import device, settings
 from warpbook.display import progress
 from warpbook.errors import UnavailableError, WarpbookError
 from warpbook.kernel import Kernel, Launch
-from warpbook.measuring.case import Candidate, Case, Trial, bind, check_candidates
+from warpbook.measuring.case import Candidate, Case, Trial, bind, check_candidates, check_case, plan
 from warpbook.measuring.origin import Request, obtain
 from warpbook.measuring.timing import time_interleaved
 from warpbook.measuring.timings import Timing, Timings
 
 T = TypeVar("T")
 METHOD = 1
+REST_SECONDS = 0.3  # lets the clock recover, if earlier work ran into the power limit
 
 
 def measure(candidates: Mapping[str, Candidate], cases: Case | Iterable[Case]) -> Timings:
     """Time each candidate on each case: live on a GPU, and from a recording without one."""
     check_candidates(candidates, Candidate, 'pass a Kernel, CuBLAS() or CuPy("statement")')
-    listed = list(cases) if isinstance(cases, Iterable) else [cases]
-    if not listed or not all(isinstance(case, Case) for case in listed):
-        raise WarpbookError("measure needs a case, such as Gemm(1024), or a list of cases")
+    listed: list[Any] = list(cases) if isinstance(cases, Iterable) else [cases]
+    for case in listed or [cases]:
+        check_case(case)
 
     request = Request(
         kind="timing",
@@ -77,6 +79,7 @@ def _run(candidates: Mapping[str, Candidate], cases: Sequence[Case]) -> list[dic
     rows: list[dict[str, Any]] = []
     with on_gpu():
         _each_kernel(candidates, cases[0], load)
+        time.sleep(REST_SECONDS)
         for case in progress(cases, len(cases), "timing sizes"):
             rows += _run_case(candidates, case)
             cp.get_default_memory_pool().free_all_blocks()  # the next size cannot reuse them
@@ -111,10 +114,9 @@ def _each_kernel(
 ) -> dict[str, T]:
     """Plan each kernel's launch and act on it, in threads, since NVRTC lets go of the GIL."""
     kernels = {label: each for label, each in candidates.items() if isinstance(each, Kernel)}
-    args = tuple(case.arguments.values())
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
-        results = pool.map(lambda kernel: action(kernel.plan(*args)), kernels.values())
+        results = pool.map(lambda kernel: action(plan(kernel, case)), kernels.values())
         return dict(zip(kernels, progress(results, len(kernels), "compiling"), strict=True))
     finally:
         pool.shutdown(cancel_futures=True)

@@ -15,12 +15,12 @@ from pathlib import Path
 
 from warpbook import device
 from warpbook.compiler import toolkit
-from warpbook.display import Shown, Table, progress
+from warpbook.display import Table, progress
 from warpbook.errors import UnavailableError, WarpbookError
 from warpbook.kernel import Kernel
-from warpbook.measuring.case import Case, Trial, bind, check_candidates
+from warpbook.measuring.case import Case, Trial, bind, check_candidates, check_case, plan
 from warpbook.measuring.measure import compile_only, on_gpu, require_right
-from warpbook.measuring.origin import Origin, Request, obtain
+from warpbook.measuring.origin import Origin, Request, Result, obtain
 
 METHOD = 1
 LIMIT_SECONDS = 300
@@ -29,7 +29,7 @@ _CSV_FLAGS = ("--csv", "--page", "raw", "--print-units", "base")
 
 
 @dataclass(frozen=True, repr=False)
-class Profile(Shown):
+class Profile(Result):
     """Counters by kernel label, then by the caller's name for the metric. NaN if not measured."""
 
     counters: dict[str, dict[str, float]]
@@ -37,6 +37,8 @@ class Profile(Shown):
     origin: Origin
 
     def __getitem__(self, label: str) -> dict[str, float]:
+        if label not in self.counters:
+            raise WarpbookError(f"no kernel is labelled {label!r}: there are {list(self.counters)}")
         return self.counters[label]
 
     def _table(self) -> Table:
@@ -45,16 +47,11 @@ class Profile(Shown):
         setting = f"{self.case}; Nsight Compute, caches flushed; " if self.origin.gpu else ""
         return Table(["counter", *self.counters], rows, f"{setting}{self.origin}")
 
-    def __str__(self) -> str:
-        return str(self._table())
-
-    def html(self) -> str:
-        return self._table().html()
-
 
 def profile(kernels: Mapping[str, Kernel], case: Case, metrics: Mapping[str, str]) -> Profile:
     """Read Nsight Compute's `metrics`, given as {your name: its name}, for one launch of each."""
     check_candidates(kernels, Kernel, "only a Kernel can be profiled")
+    check_case(case)
     if not isinstance(metrics, Mapping) or not metrics:
         raise WarpbookError('metrics go in a dict, such as {"bytes": "dram__bytes.sum"}')
     wanted = sorted(set(metrics.values()))
@@ -87,11 +84,11 @@ def _run(kernels: Mapping[str, Kernel], case: Case, metrics: list[str]) -> list[
         del trial
         device.cupy().get_default_memory_pool().free_all_blocks()
 
-    launches = [kernel.plan(*case.arguments.values()) for kernel in kernels.values()]
+    launches = [plan(kernel, case) for kernel in kernels.values()]
     with tempfile.TemporaryDirectory() as folder:
         job = Path(folder, "job.pickle")
         job.write_bytes(pickle.dumps((device.cupy().cuda.Device().id, launches, case.arguments)))
-        child = [sys.executable, "-m", "warpbook.measuring.child", str(job)]
+        child = [sys.executable, "-P", "-m", "warpbook.measuring.child", str(job)]
         output = _call([program, *_FLAGS, *_CSV_FLAGS, "--metrics", ",".join(metrics), *child])
     return parse(output, metrics, len(launches))
 

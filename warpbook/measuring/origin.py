@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from warpbook import device, settings
+from warpbook.display import Shown, Table
 from warpbook.errors import RecordingError, UnavailableError
 from warpbook.measuring import recordings
 from warpbook.measuring.recordings import Recording
@@ -21,9 +22,11 @@ class Origin:
 
     def __str__(self) -> str:
         if self.gpu is None:
+            lead = "This could not be measured" if device.has_gpu() else "This needs a GPU"
             return (
-                f"This needs a GPU: {self.why_not_live}, and no recording matches this exact code "
-                "and these sizes. Undo the edit to see the recorded numbers again."
+                f"{lead}: {self.why_not_live}, and no recording matches. A recording covers one "
+                "whole call, with its exact code, candidates and sizes; undoing an edit brings it "
+                "back."
             )
         if not self.date:
             return f"measured now on {self.gpu.name}"
@@ -47,10 +50,15 @@ class Request:
 def obtain(request: Request, run: Callable[[], Any]) -> tuple[Any, Origin]:
     """The request's data, from `run` on a GPU or else from a recording; None with neither."""
     now = settings.current()
+    data, origin = _choose(request, run, now)
     if now.key_log:
+        how = "needing a GPU" if origin.gpu is None else "recorded" if origin.date else "live"
         with now.key_log.open("a", encoding="utf-8") as log:
-            print(request.name, file=log)
+            print(request.name, how, file=log)
+    return data, origin
 
+
+def _choose(request: Request, run: Callable[[], Any], now: settings.Settings) -> tuple[Any, Origin]:
     reason = f"{settings.REPLAY} is set" if now.replay else device.why_no_gpu()
     remark = ""
     if reason is None:
@@ -95,8 +103,28 @@ def utc_now() -> str:
 
 
 def this_gpu() -> Gpu:
-    """The GPU that the numbers come from: this machine's, or the one that was recorded."""
+    """This machine's GPU, or a recorded one. Beside a result's numbers, use the result's `.gpu`."""
     _, origin = obtain(Request("gpu", 1, None, "the GPU's properties"), dict)
     if origin.gpu is None:
         raise UnavailableError(str(origin))
     return origin.gpu
+
+
+class Result(Shown):
+    """Measured numbers that show themselves as a table."""
+
+    origin: Origin
+
+    @property
+    def gpu(self) -> Gpu:
+        """The card that the numbers came from, which may not be this machine's."""
+        return self.origin.gpu or this_gpu()
+
+    def _table(self) -> Table:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return str(self._table())
+
+    def html(self) -> str:
+        return self._table().html()

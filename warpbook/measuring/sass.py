@@ -5,13 +5,14 @@ import re
 import subprocess
 import tempfile
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from warpbook.compiler import toolkit
 from warpbook.errors import UnavailableError, WarpbookError
 from warpbook.kernel import Kernel
-from warpbook.measuring.case import Case
+from warpbook.measuring.case import Case, check_case, plan
 
 _INSTRUCTION = re.compile(r"\s+/\*([0-9a-f]{4,})\*/\s+(.*?)\s*;")
 _LABEL = re.compile(r"(\.L\w+):")
@@ -40,6 +41,9 @@ class Sass:
     def __len__(self) -> int:
         return len(self.instructions)
 
+    def __iter__(self) -> Iterator[Instruction]:
+        return iter(self.instructions)
+
     def __repr__(self) -> str:
         return "\n".join(f"{each.address:04x}  {each.text}" for each in self.instructions)
 
@@ -49,7 +53,7 @@ class Sass:
 
     def only(self, *families: str) -> "Sass":
         """The instructions of these families: `LDG` covers `LDG.E` and `LDG.E.128`."""
-        starts = tuple(f"{family}." for family in families)
+        starts = tuple(f"{family.upper()}." for family in families)
         return Sass(tuple(i for i in self.instructions if f"{i.opcode}.".startswith(starts)))
 
     def first(self, count: int) -> "Sass":
@@ -70,7 +74,16 @@ class Sass:
 
 def disassemble(kernel: Kernel, case: Case | None = None, arch: str | None = None) -> Sass:
     """The kernel's SASS. With a case, that of the specialisation which the case would launch."""
-    compiled = (kernel.plan(*case.arguments.values()) if case else kernel).compile(arch)
+    if not isinstance(kernel, Kernel):
+        raise WarpbookError(f"disassemble takes one Kernel, but got a {type(kernel).__name__}")
+    if case is not None:
+        check_case(case)
+    elif unset := kernel._unset_constants():
+        raise WarpbookError(
+            f"{kernel.filename} sets {unset[0]} from its arguments, so its code depends on them: "
+            "pass a case, such as Gemm(4096)"
+        )
+    compiled = (plan(kernel, case) if case else kernel).compile(arch)
     return parse(_nvdisasm(compiled.cubin), compiled.symbol)
 
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from warpbook.display import Shown, Table
+from warpbook.display import Table
 from warpbook.errors import WarpbookError
 from warpbook.measuring.case import Case
-from warpbook.measuring.origin import Origin
+from warpbook.measuring.origin import Origin, Result
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Timing:
 
 
 @dataclass(frozen=True, repr=False)
-class Timings(Shown):
+class Timings(Result):
     """Every candidate on every case, from one run on one GPU."""
 
     rows: tuple[Timing, ...]
@@ -40,6 +40,9 @@ class Timings(Shown):
 
     def __iter__(self) -> Iterator[Timing]:
         return iter(self.rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
 
     @property
     def labels(self) -> list[str]:
@@ -75,9 +78,3 @@ class Timings(Shown):
         ]
         case = "" if several else f"{self.rows[0].case}; "
         return Table(headings, rows, f"{case}medians, L2 warm (never flushed); {self.origin}")
-
-    def __str__(self) -> str:
-        return str(self._table())
-
-    def html(self) -> str:
-        return self._table().html()

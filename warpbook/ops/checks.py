@@ -1,4 +1,4 @@
-"""Checks on the sizes and types that a case is given."""
+"""Checks on the sizes, types and text that cases and peers are given."""
 
 import numbers
 
@@ -20,3 +20,9 @@ def float_type(dtype: object) -> str:
         if np.dtype(name) == dtype:
             return name
     raise WarpbookError(f"dtype must be {' or '.join(_FLOATS)}, not {dtype!r}")
+
+
+def text(name: str, value: object, example: str) -> str:
+    if not isinstance(value, str):
+        raise WarpbookError(f"{name} must be a string such as {example!r}, so that edits show")
+    return value.strip()

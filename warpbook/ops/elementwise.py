@@ -14,12 +14,13 @@ class Elementwise(Case):
     """A kernel takes (n, x, y). The formula is a Python expression in `x`, and may use `np`."""
 
     def __init__(self, formula: str, n: int, dtype: str = "float32", flops_each: int = 1) -> None:
-        self.formula = formula.strip()
+        self.formula = checks.text("the formula", formula, "x + 1")
         self.n = checks.size("n", n)
         self.dtype = checks.float_type(dtype)
         self.flops_each = flops_each
         try:
-            self._apply(np.ones(1))
+            with np.errstate(divide="raise", invalid="raise"):
+                self._apply(np.array([-2.5, -0.5, 0.5, 2.5]))  # inputs take both signs
         except Exception as error:
             raise WarpbookError(f"the formula {formula!r} does not work on x: {error}") from None
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,20 @@ from warpbook.errors import WarpbookError
 from warpbook.kernel import Kernel
 from warpbook.measuring.case import Arguments, Array, Case
 from warpbook.ops import checks
+
+# Listed, and not searched for, so that a student's own file in the folder never becomes a rung.
+_RUNGS = (
+    "naive",
+    "coalesced",
+    "shared tiles",
+    "tiling 1D",
+    "tiling 2D",
+    "vectorised",
+    "autotuned",
+    "warp tiling",
+    "double buffering",
+    "async copies",
+)
 
 
 class Gemm(Case):
@@ -67,30 +80,16 @@ class Gemm(Case):
 
 def rung(number: int) -> Kernel:
     """One kernel of kernels/gemm/."""
-    return Kernel.from_file(_file(number), "sgemm")
+    name = _name(number).lower().replace(" ", "_")
+    return Kernel.from_file(paths.root() / "kernels" / "gemm" / f"{number:02}_{name}.cu", "sgemm")
 
 
 def ladder(*numbers: int) -> dict[str, Kernel]:
     """These rungs, or all of them, under labels such as "2 coalesced"."""
-    return {_label(number): rung(number) for number in numbers or _files()}
+    return {f"{n} {_name(n)}": rung(n) for n in numbers or range(1, len(_RUNGS) + 1)}
 
 
-def _files() -> dict[int, Path]:
-    # The shortest name wins, so that a student's "05_tiling_2d copy.cu" does not become the rung.
-    found = (paths.root() / "kernels" / "gemm").glob("[0-9][0-9]_*.cu")
-    ordered = sorted(found, key=lambda path: (path.name[:2], -len(path.name)))
-    return {int(path.name[:2]): path for path in ordered}
-
-
-def _file(number: int) -> Path:
-    files = _files()
-    if number not in files:
-        raise WarpbookError(f"there is no rung {number!r}: kernels/gemm/ has {list(files)}")
-    return files[number]
-
-
-def _label(number: int) -> str:
-    words = _file(number).stem.split("_")[1:]
-    return " ".join(
-        [str(number), *(word.upper() if word[:1].isdigit() else word for word in words)]
-    )
+def _name(number: int) -> str:
+    if number not in range(1, len(_RUNGS) + 1):
+        raise WarpbookError(f"there is no rung {number!r}: they are numbered 1 to {len(_RUNGS)}")
+    return _RUNGS[number - 1]

@@ -8,6 +8,7 @@ from typing import Any
 from warpbook import device
 from warpbook.errors import WarpbookError
 from warpbook.measuring.case import Library
+from warpbook.ops import checks
 
 
 class CuPy(Library):
@@ -17,7 +18,7 @@ class CuPy(Library):
     """
 
     def __init__(self, statement: str) -> None:
-        self.statement = statement.strip()
+        self.statement = checks.text("the statement", statement, "cp.add(x, 1, out=y)")
         self._code = compile(self.statement, "<CuPy statement>", "exec")
 
     def key(self) -> object:

@@ -16,15 +16,17 @@ from warpbook.plots.style import Picture
 def staircase(
     timings: Timings, peer: str = "cuBLAS", published: Published | None = None
 ) -> Picture | Notice:
-    """Each candidate as a percentage of its peer. Published values go with the first rungs."""
+    """Each candidate as a percentage of its peer. Published values go by rung number."""
     if refusal := style.refusal(timings.origin):
         return refusal
     base = timings[peer]
     rungs = [timings[label] for label in timings.labels if label != peer]
     shares = [0 if rung.problem else 100 * rung.tflops / base.tflops for rung in rungs]
-    theirs = published.values[: len(rungs)] if published else ()
+    known = {str(n): value for n, value in published.values.items()} if published else {}
+    numbers = [rung.label.partition(" ")[0] for rung in rungs]
+    theirs = {place: known[n] for place, n in enumerate(numbers) if n in known}
     with style.styled():
-        figure = style.new_figure(2 + (0.46 if theirs else 0.38) * len(rungs))
+        figure = style.new_figure(2 + (0.48 if theirs else 0.38) * len(rungs))
         axes = figure.subplots()
         places = np.arange(len(rungs))
         lift, height = (0.13, 0.56) if theirs else (0, 0.7)
@@ -36,8 +38,11 @@ def staircase(
         backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
         axes.bar_label(ours, words, padding=5, fontsize=12, bbox=backing)
         if published:
-            below = places[: len(theirs)] + 0.29
-            axes.barh(below, theirs, 0.2, color=style.ORANGE, label=published.credit)
+            below = [place + 0.29 for place in theirs]
+            thin = axes.barh(
+                below, list(theirs.values()), 0.2, color=style.ORANGE, label=published.credit
+            )
+            axes.bar_label(thin, fmt="{:.0f}%", padding=3, fontsize=10, color=style.GREY)
             figure.legend(loc="outside upper center", ncols=2)
         axes.axvline(100, color=style.GREY, linestyle="--")
         axes.text(100, -0.7, f"{peer}: {base.tflops:.1f} TFLOP/s", ha="center", va="bottom")
@@ -48,17 +53,23 @@ def staircase(
         return style.finish(figure, f"Speed as a share of {peer}: {steps}", timings.origin)
 
 
-def tuning(space: Mapping[str, Tiling], timings: Timings) -> Picture | Notice:
+def tuning(
+    space: Mapping[str, Tiling], timings: Timings, start: Tiling | None = None
+) -> Picture | Notice:
     """A cell for each shape in the space: its TFLOP/s if it was timed, or why it was not."""
     if refusal := style.refusal(timings.origin):
         return refusal
     tiles = sorted({(t.BM, t.BN) for t in space.values()})
     inner = sorted({(t.TM, t.TN, t.BK) for t in space.values()})
+
+    def cell(t: Tiling) -> tuple[int, int]:
+        return tiles.index((t.BM, t.BN)), inner.index((t.TM, t.TN, t.BK))
+
     speeds = np.full((len(tiles), len(inner)), math.nan)
     letters: dict[str, str] = {}
     pruned = {}
     for label, t in space.items():
-        place = tiles.index((t.BM, t.BN)), inner.index((t.TM, t.TN, t.BK))
+        place = cell(t)
         if label in timings.labels and not timings[label].problem:
             speeds[place] = timings[label].tflops
         else:
@@ -68,7 +79,7 @@ def tuning(space: Mapping[str, Tiling], timings: Timings) -> Picture | Notice:
         return Notice("No shape in this space has a time.")
 
     with style.styled():
-        figure = style.new_figure(2.4 + 0.45 * len(tiles))
+        figure = style.new_figure(2.7 + 0.45 * len(tiles))
         axes = figure.subplots()
         axes.set_facecolor(style.PALE)
         image = axes.imshow(speeds, cmap="viridis", aspect="auto")
@@ -81,10 +92,17 @@ def tuning(space: Mapping[str, Tiling], timings: Timings) -> Picture | Notice:
                 colour = "white" if speed < dark else "black"
                 style.write(axes, col, row, f"{speed:.1f}", color=colour, fontsize=12)
         top, left = (int(i) for i in np.unravel_index(np.nanargmax(speeds), speeds.shape))
-        style.box(axes, left - 0.5, top - 0.5, 1, 1, "none", edgecolor=style.RED, linewidth=3)
+        outlines = {"best": ((top, left), style.RED)}
+        if start in space.values() and start:
+            outlines["start"] = cell(start), style.INK
+        for name, ((row, col), colour) in outlines.items():
+            style.box(
+                axes, col - 0.5, row - 0.5, 1, 1, "none", edgecolor=colour, linewidth=3, label=name
+            )
+        figure.legend(loc="outside upper center", ncols=2)
         axes.set_yticks(range(len(tiles)), [f"{bm}×{bn}" for bm, bn in tiles])
         axes.set_xticks(range(len(inner)), [f"{m}×{n}\n{bk}" for m, n, bk in inner], fontsize=11)
-        axes.set(ylabel="tile, BM×BN", xlabel="patch, TM×TN, above step, BK")
+        axes.set(ylabel="tile, BM×BN", xlabel="patch TM×TN (top line), and step BK (bottom line)")
         key = ";  ".join(f"{letter}: {reason}" for reason, letter in letters.items())
         axes.set_title(f"pruned  {key}" if key else "", fontsize=11, wrap=True)
         alt = (

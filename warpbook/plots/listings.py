@@ -65,6 +65,8 @@ def side_by_side(columns: Mapping[str, object]) -> Listing:
 
 
 def _excerpt(kernel: Kernel, start: str, stop: str) -> list[str]:
+    if not isinstance(kernel, Kernel):
+        raise WarpbookError(f"a listing shows a Kernel, but got a {type(kernel).__name__}")
     lines = kernel.source.strip("\n").splitlines()
 
     def find(marker: str, after: int) -> int:

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from warpbook.display import Notice
+from warpbook.errors import WarpbookError
 from warpbook.measuring.origin import Origin
 
 # Okabe and Ito's palette, which survives the common kinds of colour blindness.
@@ -20,6 +21,8 @@ SKY, PURPLE = "#56b4e9", "#cc79a7"
 INK, GREY, PALE = "#222222", "#777777", "#e8e8e8"
 SERIES = (BLUE, ORANGE, GREEN, PURPLE, RED, SKY)
 MARKERS = "os^Dv"
+
+Origins = Origin | Sequence[Origin]
 
 WIDTH = 9.0  # inches
 _DPI = 130
@@ -78,9 +81,11 @@ def finish(figure: Figure, alt: str, caption: object = "") -> Picture:
     return Picture(buffer.getvalue(), alt)
 
 
-def refusal(origins: Origin | Sequence[Origin]) -> Notice | None:
+def refusal(origins: Origins) -> Notice | None:
     """Why numbers from these origins cannot make a figure, if they cannot."""
-    listed = [origins] if isinstance(origins, Origin) else origins
+    listed: Sequence[Any] = origins if isinstance(origins, list | tuple) else [origins]
+    if not all(isinstance(origin, Origin) for origin in listed):
+        raise WarpbookError("a plot needs to know where its numbers are from: pass `result.origin`")
     if missing := [origin for origin in listed if origin.gpu is None]:
         return Notice(str(missing[0]))
     if len({origin.gpu.name for origin in listed if origin.gpu}) > 1:
@@ -90,9 +95,14 @@ def refusal(origins: Origin | Sequence[Origin]) -> Notice | None:
     return None
 
 
-def credit(origins: Origin | Sequence[Origin]) -> str:
+def credit(origins: Origins) -> str:
     listed = [origins] if isinstance(origins, Origin) else origins
     return "; ".join(dict.fromkeys(map(str, listed)))
+
+
+def plain_numbers(value: float, _position: float) -> str:
+    """A tick label with no exponent."""
+    return f"{value:,.6g}"
 
 
 def sketch(axes: Axes, right: float, bottom: float, left: float = 0, top: float = 0) -> None:

@@ -41,7 +41,7 @@ def block_tile(t: Tiling, remark: str = "") -> Picture:
     gap = max(t.BM, t.BN) / 30
     facts = [
         f"{t.threads:,} threads a block",
-        f"{t.TM * t.TN} sums a thread",
+        f"{t.least_registers} or more registers a thread",
         "",
         "multiply-adds for each float",
         f"   from global memory: {t.global_reuse:.3g}",

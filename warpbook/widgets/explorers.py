@@ -6,13 +6,13 @@ from typing import Any
 import ipywidgets
 
 from warpbook import plots
-from warpbook.models import CARDS, Roofline, Tiling
+from warpbook.models import CARDS, Gpu, Roofline, Tiling
 from warpbook.plots.style import Picture
 from warpbook.widgets.explorer import Explorer
 
 
-def roofline() -> Explorer:
-    """Where a square matmul and `x + 1` sit on each card's roofline."""
+def roofline(gpu: Gpu | None = None) -> Explorer:
+    """Where a square matmul and `x + 1` sit on each card's roofline, starting at this GPU's."""
 
     def draw(card: str, dtype: str, size: int) -> Picture:
         sheet = CARDS[card]
@@ -22,17 +22,16 @@ def roofline() -> Explorer:
         points = {
             f"{name}:\n{roof.limit(x)}-bound": (x, roof.attainable(x)) for name, x in work.items()
         }
-        picture = plots.roofline(
-            {f"{card}, {dtype}:\nridge at {roof.ridge:.0f}": roof}, points, None
-        )
+        picture = plots.roofline({f"{card}, {dtype}": roof}, points, None)
         assert isinstance(picture, Picture)  # a model has no measurement to lack
         return picture
 
+    own = [name for name, sheet in CARDS.items() if gpu and gpu.datasheet is sheet]
     return Explorer(
         draw,
-        card=_menu("GPU", list(CARDS), "H100"),
+        card=_menu("GPU", list(CARDS), own[0] if own else "H100"),
         dtype=_menu("type", ["fp16", "fp32"], "fp16"),
-        size=_slider("matmul size", [2**power for power in range(2, 15)], 256),
+        size=_slider("matmul size", [2**power for power in range(2, 15)], 4096),
     )
 
 
@@ -51,15 +50,15 @@ def tile_shape() -> Explorer:
     def draw(**sizes: int) -> Picture:
         tiling = Tiling(**sizes)
         problem = tiling.problem
-        return plots.block_tile(tiling, f"Rung 6 cannot use this:\n{problem}" if problem else "")
+        return plots.block_tile(tiling, f"This shape is ruled out:\n{problem}" if problem else "")
 
     return Explorer(
         draw,
-        BM=_slider("BM", [32, 64, 128, 256], 128),
-        BN=_slider("BN", [32, 64, 128, 256], 128),
-        BK=_slider("BK", [4, 8, 16, 32], 8),
-        TM=_slider("TM", [1, 2, 4, 8, 16], 8),
-        TN=_slider("TN", [1, 2, 4, 8, 16], 8),
+        BM=_slider("BM", [32, 64, 128, 256], 64),
+        BN=_slider("BN", [32, 64, 128, 256], 64),
+        BK=_slider("BK", [4, 8, 16, 32], 16),
+        TM=_slider("TM", [1, 2, 4, 8, 16], 4),
+        TN=_slider("TN", [1, 2, 4, 8, 16], 4),
     )
 
 
