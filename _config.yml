@@ -14,9 +14,12 @@ html:
   use_multitoc_numbering: false
 
 sphinx:
+  recursive_update: true
   extra_extensions: [sphinx-mathjax-offline]
   config:
     myst_heading_anchors: 3
+    html_theme_options:
+      secondary_sidebar_items: []
     # The site makes no outside request: no widget scripts, and each widget's still picture.
     nb_ipywidgets_js: {}
     nb_mime_priority_overrides:

@@ -20,7 +20,8 @@ def test_the_instructor_note_is_folded_and_complete(cells):
 
 def test_every_cell_has_its_place_in_the_slides(cells):
     assert cells[0].metadata.slideshow.slide_type == "slide"
-    assert all("slide_type" in cell.metadata.get("slideshow", {}) for cell in cells)
+    kinds = {cell.metadata.slideshow.slide_type for cell in cells}
+    assert kinds <= {"slide", "", "fragment", "notes", "skip"}  # jupyterlab-deck hides "-"
 
 
 def test_outputs_are_stored_clean_and_pictures_have_alt_text(cells):

@@ -60,10 +60,12 @@ class Table(Shown):
         return "\n".join([*text, self.note]).rstrip()
 
     def html(self) -> str:
+        pad = "padding: 0.2em 0.7em"
+
         def row(tag: str, values: Sequence[object]) -> str:
             cells = (
-                f'<{tag} style="text-align: {"right" if i else "left"}">{escape(text)}</{tag}>'
-                for i, text in enumerate(map(figure_text, values))
+                f'<{tag} style="{pad}; text-align: {"right" if i else "left"}">{text}</{tag}>'
+                for i, text in enumerate(escape(figure_text(value)) for value in values)
             )
             return f"<tr>{''.join(cells)}</tr>"
 

@@ -26,8 +26,8 @@ def lab(options: Sequence[str]) -> None:
     first = notebooks.in_book()[0].relative_to(root).as_posix()
     ours = {
         "--LabApp.default_url": f"/lab/tree/{first}",
-        "--LabApp.news_url": "None",
-        "--LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+        # No news pop-up, and no scrolling past the end, which can leave a slide off the screen.
+        "--LabApp.app_settings_dir": Path(__file__).with_name("lab_settings"),
     }
     given = {option.partition("=")[0] for option in options}
     command = [sys.executable, "-m", "jupyterlab", *options]

@@ -32,22 +32,24 @@ def staircase(
         lift, height = (0.13, 0.56) if theirs else (0, 0.7)
         ours = axes.barh(places - lift, shares, height, color=style.BLUE, label="this course")
         words = [
-            "wrong result: no time" if rung.problem else f"{share:.0f}%  {rung.tflops:.1f} TFLOP/s"
+            "wrong result: no time" if rung.problem else f"{share:.0f}%"
             for rung, share in zip(rungs, shares, strict=True)
         ]
-        backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
-        axes.bar_label(ours, words, padding=5, fontsize=12, bbox=backing)
+        axes.bar_label(ours, words, padding=5, fontsize=12)
         if published:
             below = [place + 0.29 for place in theirs]
             thin = axes.barh(
                 below, list(theirs.values()), 0.2, color=style.ORANGE, label=published.credit
             )
-            axes.bar_label(thin, fmt="{:.0f}%", padding=3, fontsize=10, color=style.GREY)
+            axes.bar_label(thin, fmt="{:g}%", padding=3, fontsize=10, color=style.GREY)
             figure.legend(loc="outside upper center", ncols=2)
-        axes.axvline(100, color=style.GREY, linestyle="--")
+        axes.axvline(100, color=style.GREY, linestyle="--", zorder=0)
         axes.text(100, -0.7, f"{peer}: {base.tflops:.1f} TFLOP/s", ha="center", va="bottom")
         axes.set_yticks(places, [rung.label for rung in rungs])
-        axes.set(xlim=(0, max(100, *shares) * 1.38), ylim=(len(rungs) - 0.4, -0.7))
+        axes.set(xlim=(0, max(100, *shares) * 1.12), ylim=(len(rungs) - 0.4, -0.7))
+        rates = axes.secondary_yaxis("right")
+        rates.set_yticks(places, ["-" if rung.problem else f"{rung.tflops:.1f}" for rung in rungs])
+        rates.set_ylabel("TFLOP/s")
         axes.set_xlabel(f"speed as % of {peer}, {base.case}")
         steps = ", ".join(f"{r.label} {w.split()[0]}" for r, w in zip(rungs, words, strict=True))
         return style.finish(figure, f"Speed as a share of {peer}: {steps}", timings.origin)

@@ -57,7 +57,7 @@ def diff(old: Kernel, new: Kernel, start: str = "", stop: str = "") -> Listing:
 def side_by_side(columns: Mapping[str, object]) -> Listing:
     """Plain text, such as SASS, in titled columns."""
     cells = "".join(
-        f'<div style="flex: 1; min-width: 20em">{_titled(title, escape(str(text)))}</div>'
+        f'<div style="flex: 1; min-width: 22em">{_titled(title, escape(str(text)))}</div>'
         for title, text in columns.items()
     )
     plain = "\n\n".join(f"{title}\n{text}" for title, text in columns.items())

@@ -53,7 +53,7 @@ def warp_load(stride: int, offset: int = 0) -> Picture:
         lanes.setdefault(address, []).append(lane)
     summary = (
         f"stride {stride:,}, offset {offset}: {len(fetched)} sector{'s' * (len(fetched) > 1)} "
-        f"fetched, {4 * len(lanes) / (SECTOR * len(fetched)):.0%} of their bytes used"
+        f"fetched, {400 * len(lanes) / (SECTOR * len(fetched)):.3g}% of their bytes used"
     )
     with style.styled():
         figure = style.new_figure(1.15 + min(0.35 * len(lines), 4.2))
