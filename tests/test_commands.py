@@ -53,6 +53,12 @@ def test_doctor_tells_live_from_recorded(capsys, nvrtc):
     assert "launches and times recorded no NVIDIA driver was found" in lines
 
 
+def test_doctor_works_outside_the_course(capsys, monkeypatch):
+    monkeypatch.setattr("warpbook.paths.find_root", lambda: None)
+    assert cli.main(["doctor"]) == 0
+    assert "not inside a copy of the course" in capsys.readouterr().out
+
+
 def test_notebooks_are_chosen_by_the_start_of_their_name():
     assert [path.stem[:4] for path in notebooks.choose(["l5", "l5_1"])] == ["l5_1", "l5_2", "l5_3"]
 

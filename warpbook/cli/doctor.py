@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 
-from warpbook import device, settings
+from warpbook import device, paths, settings
 from warpbook.compiler import toolkit
 from warpbook.errors import UnavailableError, WarpbookError
 from warpbook.kernel import Kernel
@@ -64,6 +64,9 @@ def doctor() -> None:
         print("For live times, use a Linux host with an NVIDIA GPU and driver 525 or later.")
     if settings.current().replay:
         print(f"{settings.REPLAY} is set, so notebooks will use recordings whatever is live.")
+    if paths.find_root() is None:
+        print("Recordings: none, since this folder is not inside a copy of the course")
+        return
     files = [*recordings.own_folder().glob("*/*.json"), *recordings.in_course()]
     cards = Counter(recordings.load(path).gpu.name for path in files)
     print("Recordings:", ", ".join(f"{n} from {card}" for card, n in cards.items()) or "none")
