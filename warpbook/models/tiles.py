@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from warpbook.models.hardware import MAX_THREADS, STATIC_SHARED, WARP
+from warpbook.models.hardware import MAX_REGISTERS, MAX_THREADS, STATIC_SHARED, WARP
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Tiling:
             return "over 1,024 threads"
         if self.threads < WARP:
             return "less than a warp"
-        if self.least_registers + 24 > min(255, 65536 // self.threads):  # 24 for addresses
+        if self.least_registers + 24 > min(MAX_REGISTERS, 65536 // self.threads):  # 24: addresses
             return "too many registers"
         if self.shared_bytes > STATIC_SHARED:
             return "over 48 KB shared"
