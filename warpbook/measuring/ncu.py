@@ -2,20 +2,16 @@
 
 import csv
 import math
-import os
 import pickle
-import signal
-import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from warpbook import device
+from warpbook import device, processes
 from warpbook.compiler import toolkit
-from warpbook.display import Table, progress
+from warpbook.display import Table
 from warpbook.errors import UnavailableError, WarpbookError
 from warpbook.kernel import Kernel
 from warpbook.measuring.case import Case, Trial, bind, check_candidates, check_case, plan
@@ -26,6 +22,7 @@ METHOD = 1
 LIMIT_SECONDS = 300
 _FLAGS = ("--clock-control", "none", "--profile-from-start", "off")
 _CSV_FLAGS = ("--csv", "--page", "raw", "--print-units", "base")
+_PLAIN_NUMBERS = {"LC_ALL": "C.UTF-8"}  # ncu writes numbers in the locale's style
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,28 +86,11 @@ def _run(kernels: Mapping[str, Kernel], case: Case, metrics: list[str]) -> list[
         job = Path(folder, "job.pickle")
         job.write_bytes(pickle.dumps((device.cupy().cuda.Device().id, launches, case.arguments)))
         child = [sys.executable, "-P", "-m", "warpbook.measuring.child", str(job)]
-        output = _call([program, *_FLAGS, *_CSV_FLAGS, "--metrics", ",".join(metrics), *child])
-    return parse(output, metrics, len(launches))
-
-
-def _call(command: list[str]) -> str:
-    """The command's output. It and its children end with this call, even on an interrupt."""
-    environment = os.environ | {"LC_ALL": "C.UTF-8"}  # ncu writes numbers in the locale's style
-    with tempfile.TemporaryFile() as output:
-        process = subprocess.Popen(
-            command, stdout=output, stderr=output, env=environment, start_new_session=True
-        )
-        try:
-            for _ in progress(range(LIMIT_SECONDS), None, "profiling, seconds so far"):
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(timeout=1)
-                    output.seek(0)
-                    return output.read().decode(errors="replace")
-            raise UnavailableError(f"Nsight Compute did not finish in {LIMIT_SECONDS} s")
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+        command = [program, *_FLAGS, *_CSV_FLAGS, "--metrics", ",".join(metrics), *child]
+        ended = processes.run(command, LIMIT_SECONDS, "profiling", _PLAIN_NUMBERS)
+    if ended.status is None:
+        raise UnavailableError(f"Nsight Compute did not finish in {LIMIT_SECONDS} s")
+    return parse(ended.output, metrics, len(launches))
 
 
 def parse(output: str, metrics: Sequence[str], launches: int) -> list[dict[str, float]]:
