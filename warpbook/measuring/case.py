@@ -108,9 +108,9 @@ def bind(candidate: Candidate, values: Mapping[str, Any]) -> Callable[[], None]:
     return candidate.bind(values)
 
 
-def allocate(arguments: Arguments, xp: Any) -> dict[str, Any]:
+def allocate(arguments: Arguments, xp: Any, seed: int = 0) -> dict[str, Any]:
     """Real arguments: inputs from a normal distribution, and the output poisoned with NaN."""
-    random = xp.random.default_rng(0)
+    random = xp.random.default_rng(seed)
 
     def make(array: Array) -> Any:
         if array.output:
@@ -129,36 +129,45 @@ class Verdict:
 class Trial:
     """A case's buffers and its reference, ready to judge what a candidate writes."""
 
-    def __init__(self, case: Case, xp: Any) -> None:
+    def __init__(self, case: Case, xp: Any, values: dict[str, Any] | None = None) -> None:
         self.case = case
-        self.values = allocate(case.arguments, xp)
+        self.values = values or allocate(case.arguments, xp)
         (name,) = (n for n, v in case.arguments.items() if isinstance(v, Array) and v.output)
         self._xp = xp
         inputs = (n for n, v in case.arguments.items() if isinstance(v, Array) and not v.output)
         self._originals = {each: self.values[each].copy() for each in inputs}
-        self._output = self.values[name].ravel()
-        self._expected = case.reference(self.values).ravel()
-        largest = max(float(self._expected.max()), -float(self._expected.min()))
+        self.output = self.values[name]
+        self.expected = case.reference(self.values).ravel().reshape(self.output.shape)
+        largest = max(float(self.expected.max()), -float(self.expected.min()))
         if not math.isfinite(largest):
             raise WarpbookError(f"the reference for {case} is not finite on normal inputs")
-        self._scale = max(largest, case.least_scale) or 1.0
+        self.scale = max(largest, case.least_scale) or 1.0
 
     def judge(self, run: Callable[[], None]) -> Verdict:
-        self._output.fill(math.nan)
+        self.output.fill(math.nan)
         run()
-        changed = [n for n, kept in self._originals.items() if (self.values[n] != kept).any()]
-        for name in changed:  # or the next candidate would take the blame
-            self.values[name][...] = self._originals[name]
-        if changed:
+        if changed := self.restore_inputs():  # or the next candidate would take the blame
             return Verdict(math.nan, f"it wrote to its input {' and '.join(changed)}")
-        size = self._output.size
-        if nans := int(self._xp.isnan(self._output).sum()):
+        return self.compare()
+
+    def restore_inputs(self) -> list[str]:
+        """Undo any change to the inputs, and name those that had changed."""
+        changed = [n for n, kept in self._originals.items() if (self.values[n] != kept).any()]
+        for name in changed:
+            self.values[name][...] = self._originals[name]
+        return changed
+
+    def compare(self) -> Verdict:
+        """Judge the output as it stands."""
+        output, expected = self.output.ravel(), self.expected.ravel()
+        size = output.size
+        if nans := int(self._xp.isnan(output).sum()):
             if nans == size:
                 return Verdict(math.nan, "every output is NaN or was never written")
             return Verdict(math.nan, f"{nans:,} of {size:,} outputs are NaN or were never written")
         pieces = (slice(start, start + CHUNK) for start in range(0, size, CHUNK))
-        errors = [abs(self._output[piece] - self._expected[piece]).max() for piece in pieces]
-        error = float(self._xp.stack(errors).max()) / self._scale
+        errors = [abs(output[piece] - expected[piece]).max() for piece in pieces]
+        error = float(self._xp.stack(errors).max()) / self.scale
         if error <= self.case.tolerance:
             return Verdict(error, "")
         return Verdict(error, f"the error is {error:.1e}, and {self.case.tolerance:.1e} is allowed")

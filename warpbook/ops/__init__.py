@@ -1,7 +1,9 @@
 """Operators as cases (inputs, reference, tolerance, counts), and the candidates that solve them."""
 
+from warpbook.ops.differences import Differences
 from warpbook.ops.elementwise import Elementwise
 from warpbook.ops.gemm import Gemm, ladder, rung
 from warpbook.ops.libraries import CuBLAS, CuPy
+from warpbook.ops.transpose import Transpose
 
-__all__ = ["CuBLAS", "CuPy", "Elementwise", "Gemm", "ladder", "rung"]
+__all__ = ["CuBLAS", "CuPy", "Differences", "Elementwise", "Gemm", "Transpose", "ladder", "rung"]
