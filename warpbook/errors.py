@@ -26,3 +26,17 @@ class UnavailableError(WarpbookError):
 
 class RecordingError(WarpbookError):
     """A recording is missing, damaged or too new."""
+
+
+class FaultError(WarpbookError):
+    """A kernel faulted in the emulator. Nothing is spoilt: mend it, and launch again."""
+
+
+class UnsupportedError(UnavailableError):
+    """A kernel uses an instruction that the emulator does not have."""
+
+
+class TooBigError(UnavailableError):
+    """A launch is too much work, or needs too much memory, for the emulator."""
+
+    blocks: int = 0  # how many of the launch's blocks would work, when that is the way out

@@ -18,7 +18,8 @@ RECORD_INTO = "WARPBOOK_RECORD_INTO"
 RECORD_AFTER = "WARPBOOK_RECORD_AFTER"
 KEY_LOG = "WARPBOOK_KEY_LOG"
 
-FEATURES = ("timing", "ncu", "torch")  # what can fall back to a recording, each on its own
+# What can fall back, each on its own: a launch to the emulator, and the rest to a recording.
+FEATURES = ("timing", "ncu", "torch", "launch")
 
 
 @dataclass(frozen=True)

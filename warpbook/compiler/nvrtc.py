@@ -10,6 +10,7 @@ from warpbook.errors import CompileError
 
 _CUPY_FLAGS = ("-ftz=true", "--device-as-default-execution-space")  # what RawKernel adds
 _ARCH_OPTIONS = ("-arch", "--gpu-architecture")
+VERBOSE = "--ptxas-options=-v"
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,11 @@ class Compiled:
 
 @functools.lru_cache(maxsize=256)
 def compile_kernel(unit: Unit, name: str, arch: str) -> Compiled:
-    output = run(unit, name, arch, flags=("--ptxas-options=-v",))
+    return describe(run(unit, name, arch, flags=(VERBOSE,)), name, arch)
+
+
+def describe(output: Output, name: str, arch: str) -> Compiled:
+    """What ptxas reported, in a run with the VERBOSE flag."""
     report = output.log.partition(f"Compiling entry function '{output.symbol}'")[2]
     report = report.partition("Compiling entry function")[0]
 

@@ -1,4 +1,4 @@
-"""`Kernel`: checks arguments, then launches through CuPy's RawKernel."""
+"""`Kernel`: checks arguments, then launches through CuPy's RawKernel or in the emulator."""
 
 from warpbook.kernel.kernel import Kernel
 from warpbook.kernel.launch import Launch

@@ -22,17 +22,23 @@ def check_count(kernel: str, parameters: Sequence[Parameter], args: object) -> N
         )
 
 
-def convert(parameter: Parameter, value: Any) -> Any:
-    """The value as RawKernel must receive it."""
+def convert(parameter: Parameter, value: Any, host: bool = False) -> Any:
+    """The value as RawKernel must receive it. The emulator also takes arrays on the `host`."""
     if parameter.pointer:
-        return _array(parameter, value)
+        return _array(parameter, value, host)
     return _number(parameter, value) if parameter.is_number else _struct(parameter, value)
 
 
 def address(value: Any) -> int | None:
-    """Where a CuPy array starts, or None for anything else."""
-    if isinstance(value, np.ndarray | np.generic):
-        return None
+    """Where an array starts, or None for anything else.
+
+    A GPU aligns every allocation, so a NumPy array counts from the start of the one it views.
+    """
+    if isinstance(value, np.ndarray):
+        whole = value
+        while isinstance(whole.base, np.ndarray):
+            whole = whole.base
+        return int(value.ctypes.data - whole.ctypes.data)
     return getattr(getattr(value, "data", None), "ptr", None)
 
 
@@ -51,14 +57,16 @@ def _describe(value: Any) -> str:
     return f"the {type(value).__name__} {value!s:.40}"
 
 
-def _array(parameter: Parameter, value: Any) -> Any:
+def _array(parameter: Parameter, value: Any, host: bool) -> Any:
     if value is None:
         return np.uint64(0)  # a null pointer
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray) and not host:
         raise _refuse(parameter, "a NumPy array, in host memory", "copy it with xp.asarray(...)")
     start = address(value)
     if start is None:
-        raise _refuse(parameter, _describe(value), "pass a CuPy array")
+        raise _refuse(parameter, _describe(value), f"pass a {'NumPy' if host else 'CuPy'} array")
+    if value.dtype.hasobject:
+        raise _refuse(parameter, "an array of Python objects", "pass an array of numbers")
     is_bytes = parameter.ctype == "char" and value.dtype.itemsize == 1
     if parameter.dtype and value.dtype.name != parameter.dtype and not is_bytes:
         advice = f"convert it with .astype('{parameter.dtype}')"

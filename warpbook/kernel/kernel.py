@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from warpbook.compiler import nvrtc, text
-from warpbook.compiler.interface import Interface, inspect
+from warpbook.compiler.interface import Interface
 from warpbook.compiler.unit import Unit
-from warpbook.errors import CompileError, LaunchError
+from warpbook.emulator import Report
+from warpbook.errors import CompileError, LaunchError, TooBigError
 from warpbook.kernel import arguments, geometry
-from warpbook.kernel.launch import Launch, target_arch
+from warpbook.kernel.launch import Launch, interface_of
 
 Shape = int | Sequence[int]
 
@@ -83,12 +84,41 @@ class Kernel:
         return self._launch(1, 1, 0).compile(arch)
 
     def __call__(self, grid: Shape, block: Shape, args: Sequence[Any], shared_mem: int = 0) -> None:
-        """RawKernel's call, with the arguments checked. It waits for the kernel to finish."""
+        """RawKernel's call, with the arguments checked. With no GPU for it, it is emulated."""
         self._launch(grid, block, shared_mem)(args)
+
+    def emulate(
+        self, grid: Shape, block: Shape, args: Sequence[Any], shared_mem: int = 0
+    ) -> Report:
+        """The same call, always on the CPU. It returns the faults and the counts of accesses."""
+        return self._launch(grid, block, shared_mem).emulate(args)
 
     def run(self, *args: Any) -> None:
         """Launch with the geometry that the source states."""
-        self.plan(*args)(args)
+        try:
+            self.plan(*args)(args)
+        except TooBigError as error:
+            raise TooBigError(f"{error}{self._smaller(args, error.blocks)}") from None
+
+    def _smaller(self, args: Sequence[Any], blocks: int) -> str:
+        """Values for the parameters in `@grid` that make it at most this many blocks."""
+        used, launch, smaller = geometry.names(self._stated()["grid"]), self.plan(*args), list(args)
+        sizes = {
+            each.name: i
+            for i, each in enumerate(launch.interface.parameters)
+            if each.name in used and isinstance(args[i], numbers.Integral)
+        }
+        while blocks and launch.blocks > blocks:
+            largest = max(sizes.values(), key=lambda i: smaller[i], default=None)
+            if largest is None or smaller[largest] < 2:
+                return ""
+            smaller[largest] //= 2
+            try:
+                launch = self.plan(*smaller)
+            except LaunchError:
+                return ""
+        named = ", ".join(f"{name} = {smaller[i]:,}" for name, i in sizes.items())
+        return f" For example: {named}." if blocks else ""
 
     def plan(self, *args: Any) -> Launch:
         """The launch that `run` would make with these arguments."""
@@ -130,7 +160,7 @@ class Kernel:
 
     def _launch(self, grid: Shape, block: Shape, shared_mem: int) -> Launch:
         unit = self._unit(self.source)
-        interface = inspect(unit, self.name, target_arch(unit))
+        interface = interface_of(unit, self.name)
         return Launch(unit, self.name, interface, _shape(grid), _shape(block), shared_mem)
 
     def _resolve(
@@ -139,7 +169,7 @@ class Kernel:
         """The kernel's interface, and a value for every name that the rules use."""
         used = set().union(*map(geometry.names, rules))
         constants = used.difference(unit.parameter_names(self.name))
-        interface = inspect(unit, self.name, target_arch(unit), tuple(sorted(constants)))
+        interface = interface_of(unit, self.name, tuple(sorted(constants)))
         arguments.check_count(self.name, interface.parameters, args)
         values: dict[str, Any] = dict(interface.constants)
         for parameter, value in zip(interface.parameters, args, strict=True):

@@ -1,4 +1,4 @@
-"""One launch: a checked grid and block for one specialisation, and the RawKernel that runs it."""
+"""One launch: a checked grid and block for one specialisation, run on the GPU or emulated."""
 
 import functools
 import math
@@ -8,12 +8,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from warpbook import device
+from warpbook import device, settings
 from warpbook.compiler import nvrtc
 from warpbook.compiler.interface import Interface, inspect
 from warpbook.compiler.unit import Unit
-from warpbook.errors import CompileError, LaunchError, UnavailableError
-from warpbook.kernel import arguments
+from warpbook.emulator import Report
+from warpbook.errors import CompileError, FaultError, LaunchError, UnavailableError
+from warpbook.kernel import arguments, emulating
 from warpbook.models.hardware import MAX_THREADS
 
 DEFAULT_ARCH = "sm_90"  # without a GPU: the architecture that the course was recorded on
@@ -23,6 +24,20 @@ _LIMITS = {"grid": (2**31 - 1, 65535, 65535), "block": (1024, 1024, 64)}
 def target_arch(unit: Unit) -> str:
     local = device.local_gpu().arch if device.has_gpu() else DEFAULT_ARCH
     return nvrtc.chosen_arch(unit.options) or local
+
+
+def interface_of(unit: Unit, name: str, constants: tuple[str, ...] = ()) -> Interface:
+    """As compiled for this GPU, or for the emulator if the source needs a newer one."""
+    try:
+        return inspect(unit, name, target_arch(unit), constants)
+    except CompileError:
+        if target_arch(unit) == _emulated_arch(unit):
+            raise
+    return inspect(unit, name, _emulated_arch(unit), constants)
+
+
+def _emulated_arch(unit: Unit) -> str:
+    return nvrtc.chosen_arch(unit.options) or DEFAULT_ARCH
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,33 +85,64 @@ class Launch:
         if arch.rstrip("af") != gpu.arch:  # CuPy would quietly compile for this GPU instead
             raise UnavailableError(f"the options ask for {arch}, and the {gpu.name} is {gpu.arch}")
         index = device.cupy().cuda.runtime.getDevice()
-        return _raw_kernel(self.unit, self.name, self.interface.symbol, index)
+        try:
+            return _raw_kernel(self.unit, self.name, self.interface.symbol, index)
+        except CompileError:
+            if arch == _emulated_arch(self.unit):
+                raise
+        self.compile(_emulated_arch(self.unit))  # or else the source is simply wrong
+        raise UnavailableError(f"{self.name} does not compile for the {gpu.name}, which is {arch}")
 
     def bind(self, args: Sequence[Any]) -> Callable[[], None]:
         """Check everything once, and return a function that only queues the launch."""
         arguments.check_count(self.name, self.interface.parameters, args)
         device.cupy()  # without a GPU, say that, and not that the arrays are on the host
         converted = tuple(map(arguments.convert, self.interface.parameters, args))
-        raw = self.load()
-        if self.threads > raw.max_threads_per_block:
-            raise LaunchError(
-                f"block {self.block} is {self.threads:,} threads, but {self.name} can have only "
-                f"{raw.max_threads_per_block:,}: its __launch_bounds__ or its {raw.num_regs} "
-                "registers a thread set that limit"
-            )
-        gpu = device.local_gpu()
-        if raw.shared_size_bytes + self.shared_mem > gpu.shared_per_block:
-            raise LaunchError(
-                f"shared_mem is {self.shared_mem:,} bytes and {self.name} declares "
-                f"{raw.shared_size_bytes:,} more, but a block on the {gpu.name} can have only "
-                f"{gpu.shared_per_block:,}"
-            )
+        raw, gpu = self.load(), device.local_gpu()
+        uses = (raw.max_threads_per_block, raw.num_regs, raw.shared_size_bytes)
+        self.check_fit(*uses, gpu.shared_per_block, gpu.name)
         if self.shared_mem > raw.max_dynamic_shared_size_bytes:  # beyond 48 KB is by request
             raw.max_dynamic_shared_size_bytes = self.shared_mem
         return functools.partial(raw, self.grid, self.block, converted, shared_mem=self.shared_mem)
 
+    def check_fit(self, threads: int, registers: int, shared: int, room: int, gpu: str) -> None:
+        """Given the most threads that the code allows, what it uses, and a block's shared room."""
+        if self.threads > threads:
+            raise LaunchError(
+                f"block {self.block} is {self.threads:,} threads, but {self.name} can have only "
+                f"{threads:,}: its __launch_bounds__ or its {registers} registers a thread set "
+                "that limit"
+            )
+        if shared + self.shared_mem > room:
+            raise LaunchError(
+                f"shared_mem is {self.shared_mem:,} bytes and {self.name} declares {shared:,} "
+                f"more, but a block on the {gpu} can have only {room:,}"
+            )
+
+    def emulate(self, args: Sequence[Any]) -> Report:
+        """Run on the CPU. The arrays are updated in place, and faults are returned."""
+        return emulating.emulate(self, _emulated_arch(self.unit), args)
+
     def __call__(self, args: Sequence[Any]) -> None:
         """Launch and wait, so that a fault is reported here and not by some later line."""
+        try:
+            device.cupy()
+            self.load()
+        except UnavailableError as error:
+            now = settings.current()
+            if now.require_gpu and "launch" not in now.allow_replay:
+                raise UnavailableError(
+                    f"the GPU is required: {error}. To let launches use the emulator, pass "
+                    "--allow-replay=launch"
+                ) from None
+        else:
+            self._on_gpu(args)
+            return
+        if faults := [fault for fault in self.emulate(args).faults if fault.kind != "nan"]:
+            listed = "\n\n".join(map(str, faults))
+            raise FaultError(f"the emulator found this in {self.name}:\n\n{listed}")
+
+    def _on_gpu(self, args: Sequence[Any]) -> None:
         with device.explaining_faults(f"running {self.name}"):
             self.bind(args)()
             stream = device.cupy().cuda.get_current_stream()

@@ -1,0 +1,85 @@
+"""Puts a launch's arguments into the emulator's memory, and hands the results back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from warpbook.emulator import regions
+from warpbook.emulator.batch import Machine
+from warpbook.emulator.regions import Region
+from warpbook.emulator.threads import Values
+
+ALIGNMENT = 256  # of every allocation on a GPU
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """An array argument. Arrays that overlap in the caller's memory overlap in the emulator's."""
+
+    name: str
+    array: Values
+    shift: int  # bytes past an aligned address
+
+
+def _start(array: Values) -> int:
+    return int(array.ctypes.data)
+
+
+def bind(machine: Machine, arguments: Sequence[Any]) -> None:
+    """Each argument is a Pointer, or a NumPy value with its parameter's bytes."""
+    program = machine.program
+    pointers = sorted(
+        (a for a in arguments if isinstance(a, Pointer)), key=lambda p: _start(p.array)
+    )
+    teams: list[list[Pointer]] = []
+    for pointer in pointers:
+        if teams and any(np.may_share_memory(pointer.array, each.array) for each in teams[-1]):
+            teams[-1].append(pointer)
+        else:
+            teams.append([pointer])
+    addresses = {}
+    for number, team in enumerate(teams, program.first_free):
+        region = _region(number, team)
+        machine.add(number, region)
+        for pointer in team:
+            addresses[id(pointer)] = region.address + _start(pointer.array) - _start(team[0].array)
+
+    given = dict(zip(program.kernel.parameters, arguments, strict=True))
+    for number, variable in program.variables.items():
+        if variable in given:
+            value = given[variable]
+            value = np.uint64(addresses[id(value)]) if isinstance(value, Pointer) else value
+            data = np.frombuffer(value.tobytes(), np.uint8)
+        elif (data := program.statics.get(number)) is None:  # type: ignore[assignment]
+            continue
+        name, address = regions.readable(variable.name), program.addresses[variable]
+        region = Region(name, variable.space, address, len(data), data, original=data)
+        region.read_only = variable.space != "global"
+        machine.add(number, region)
+
+
+def _region(number: int, team: list[Pointer]) -> Region:
+    first = team[0]
+    size = max(_start(each.array) + each.array.nbytes for each in team) - _start(first.array)
+    own = first.array.reshape(-1).view(np.uint8)
+    writable = [each.array.flags.writeable for each in team]
+    data = np.lib.stride_tricks.as_strided(own, (size,), (1,)) if size > own.size else own
+    return Region(
+        first.name,
+        "global",
+        regions.address_of(number) + first.shift % ALIGNMENT,
+        size,
+        data,
+        dtype=first.array.dtype,
+        read_only=not all(writable),
+        original=data,
+    )
+
+
+def hand_back(machine: Machine, statics: bool) -> None:
+    """Until this, the caller's arrays are untouched: an interrupt or a refusal changes nothing."""
+    for region in machine.regions.values():
+        if region.data is not region.original and (statics or region.dtype is not None):
+            region.original[:] = region.data

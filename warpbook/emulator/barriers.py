@@ -1,0 +1,101 @@
+"""Block barriers: __syncthreads, and the named barriers that take a count of threads."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from warpbook.compiler import text
+from warpbook.emulator.batch import Batch
+from warpbook.emulator.decoding import Barrier
+from warpbook.emulator.faults import at
+from warpbook.emulator.registers import Group
+from warpbook.emulator.threads import Threads, Values
+from warpbook.models.hardware import WARP
+
+
+class Barriers:
+    def __init__(self, batch: Batch) -> None:
+        self._batch = batch
+        self._last_store = np.zeros(batch.machine.sets.slots, np.int32)  # its line
+        self._excused = batch.machine.sets.of(0)
+        self._arrived: dict[tuple[int, int], list[Values]] = defaultdict(list)  # by block and name
+
+    def note_store(self, threads: Threads, line: int) -> None:
+        self._last_store[slice(None) if threads.fills_batch else threads.slot] = line
+
+    def complete(self, group: Group, line: int) -> Threads:
+        """Of threads at a __syncthreads, those whose whole block is there. They pass it."""
+        batch, threads = self._batch, group.threads
+        elsewhere = batch.live - threads
+        if elsewhere.count:
+            threads = threads.where(~np.isin(threads.block, elsewhere.block))
+        if threads.count:
+            self._check_leavers(threads, line)
+            self.note_store(threads, 0)
+            batch.clocks.join_blocks(threads, everyone=not elsewhere.count)
+        return threads
+
+    def _check_leavers(self, threads: Threads, line: int) -> None:
+        """Threads that have finished count as arrived, but only a `return` is meant that way.
+
+        PTX cannot tell `if (x) return; sync();` from `if (!x) { sync(); }`. So a thread is excused
+        if the kernel's source has a `return` that it could have taken after its last store.
+        """
+        batch = self._batch
+        gone = batch.everyone - batch.live - self._excused
+        if not gone.count:
+            return
+        gone = gone.where(np.isin(gone.block, threads.block))
+        self._excused |= gone
+        lines = [i.lines[-1] for i in batch.machine.program.kernel.body if i.lines]
+        if not gone.count or not lines:
+            return
+        source = text.without_comments(batch.machine.source).split("\n")
+        body = range(min(lines), min(max(lines), len(source)) + 1)
+        last_return = max((n for n in body if re.search(r"\breturn\b", source[n - 1])), default=-1)
+        if (skipped := self._last_store[gone.slot] > last_return).any():
+            absent = int(skipped.argmax())
+            waiting = int((threads.block == gone.block[absent]).argmax())
+            slots = batch.slot(threads, waiting), batch.slot(gone, absent)
+            message = (
+                f"{batch.faults.who(slots[0])} waits at the barrier {at(line)}, which "
+                f"{batch.faults.who(slots[1])} goes past. Every thread of a block must reach it: "
+                "take it out of the branch, or give the loop the same number of trips for all."
+            )
+            batch.faults.add("barrier", [line], slots, message)
+
+    def arrive(self, group: Group, barrier: Barrier) -> None:
+        for key, warp, _ in self._warps(group, barrier):
+            self._arrived[key].append(self._batch.clocks.knowledge(warp))
+
+    def complete_named(self, waiting: list[tuple[Group, Barrier]]) -> Threads:
+        """Of the threads at barriers with a count, those that pass."""
+        batch = self._batch
+        present = batch.machine.sets.of(sum(group.threads.bits for group, _ in waiting))
+        queues: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
+        for group, barrier in waiting:
+            for key, warp, count in self._warps(group, barrier):
+                if present.masks[warp] == batch.live.masks[warp]:
+                    queues[key][warp] = count
+        passing: list[int] = []
+        for key, queue in queues.items():
+            needed, arrived = max(queue.values()) // WARP, self._arrived[key]
+            early = min(len(arrived), needed - 1)
+            warps = list(queue)[: needed - early]
+            if early + len(warps) == needed:
+                known = [*arrived[:early], *map(batch.clocks.knowledge, warps)]
+                batch.clocks.learn(warps, np.max(known, axis=0))
+                del arrived[:early]
+                passing += warps
+        return present.where(np.isin(present.warp, passing)) if present.count else present
+
+    def _warps(self, group: Group, barrier: Barrier) -> list[tuple[tuple[int, int], int, int]]:
+        """For each warp: its block and the barrier's name, itself, and the count."""
+        threads = group.threads
+        assert barrier.count is not None
+        first = np.searchsorted(threads.warp, threads.warps)
+        columns = (threads.block, barrier.name(group), threads.warp, barrier.count(group))
+        self._batch.budget.charge(0, passes=10 * len(first))
+        rows = zip(*(threads.each(column)[first].tolist() for column in columns), strict=True)
+        return [((block, name), warp, count) for block, name, warp, count in rows]

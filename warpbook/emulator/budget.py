@@ -1,0 +1,156 @@
+"""Limits on work and memory, so that a launch ends or is refused soon.
+
+Work is counted, not timed, so that every machine refuses the same launches. The unit is one pass of
+NumPy over one element.
+"""
+
+import math
+from dataclasses import dataclass, field
+from typing import NoReturn
+
+import numpy as np
+
+from warpbook.emulator.flow import Loop
+from warpbook.emulator.threads import Geometry, Values
+from warpbook.errors import TooBigError
+
+CALL = 1500  # what a pass costs before its first element
+LAUNCH = 100 * 10**9  # about half a minute on one core
+PATIENCE = LAUNCH // 12  # for a loop that shows no sign of ending
+MEMORY = 1 << 30  # bytes, for copies and shadows of the arrays
+_FIRST_LOOK = LAUNCH // 2000
+_FEWEST_ENDLESS = 50  # trips
+_MOST_FINITE = 5 * 10**8  # more trips than this is a counter on its way to wrapping round
+_MARGIN = 4  # a suggested size takes this share of the limit, since later loops are not yet seen
+
+
+@dataclass
+class Watch:
+    """One loop, since the last time that threads came into it or left it."""
+
+    started: int = 0  # the work done when this trip began
+    work: int = 0
+    trips: int = 0
+    fewest: float = math.inf  # threads
+    look_at: int = _FIRST_LOOK
+    compared: dict[int, tuple[Values, Values]] = field(default_factory=dict)  # by each exit's test
+    gaps: dict[int, list[tuple[int, float]]] = field(default_factory=dict)
+
+    def trips_left(self) -> float | None:
+        """If the two sides of an exit's test have been closing in steadily."""
+        estimates = []
+        for test, (a, b) in self.compared.items():
+            gaps = self.gaps.setdefault(test, [])
+            gaps.append((self.trips, float(abs(a.astype(np.float64) - b).max())))
+            if len(gaps) >= 3:
+                (t0, g0), (t1, g1), (t2, g2) = gaps[-3:]
+                pace = (g1 - g2) / (t2 - t1)
+                if pace > 0 and math.isclose((g0 - g1) / (t1 - t0), pace, rel_tol=0.25):
+                    estimates.append(g2 / pace)
+        return min(estimates, default=None)
+
+
+class Budget:
+    def __init__(self, geometry: Geometry, batch_blocks: int) -> None:
+        self.spent = 0
+        self.watches: dict[Loop, Watch] = {}
+        self._geometry = geometry
+        self._batch_blocks = batch_blocks
+        self._reserved = 0
+        self._blocks_done = 0
+        self._spent_on_done = 0
+
+    def charge(self, elements: int, passes: int) -> None:
+        self.spent += passes * (elements + CALL)
+
+    def reserve(self, size: int, array: str) -> None:
+        self._reserved += size
+        if self._reserved > MEMORY:
+            raise TooBigError(too_much_memory(f"keeping track of {array}"))
+
+    def enter(self, loop: Loop) -> None:
+        self.watches[loop] = Watch(self.spent)
+
+    def resume(self, loop: Loop) -> None:
+        """What others did while the loop slept is not its work."""
+        self.watches[loop].started = self.spent
+
+    def is_endless(self, loop: Loop, threads: int, line: int, outermost: bool) -> bool:
+        """Count a trip. If the loop will end, but too late, the launch is refused."""
+        watch = self.watches.get(loop) or Watch(self.spent)
+        if threads < watch.fewest:
+            watch = self.watches[loop] = Watch(watch.started, fewest=threads)
+        watch.work += self.spent - watch.started
+        watch.started = self.spent
+        watch.trips += 1
+        if watch.work < watch.look_at:
+            return False
+        watch.look_at = watch.work + min(watch.work, PATIENCE // 8)
+        left, tired = watch.trips_left(), watch.work > PATIENCE
+        if left is None or left > _MOST_FINITE:
+            return tired and watch.trips >= _FEWEST_ENDLESS
+        to_come = watch.work / watch.trips * left
+        # Another exit may come first, and an outer loop may multiply the size to suggest.
+        if (len(loop.exits) == 1 or tired) and (outermost or to_come > PATIENCE / 2):
+            self._project(self.spent - self._spent_on_done + to_come, line, watch.trips + left)
+        return False
+
+    def finish_blocks(self, count: int, alone: bool) -> None:
+        self._blocks_done += count
+        self._spent_on_done = self.spent
+        if alone:  # or else some of that work was for blocks that are still running
+            self._project(self.spent / self._blocks_done * self._batch_blocks)
+
+    def refuse(self) -> NoReturn:
+        """The limit is reached, with no warning before."""
+        if self._blocks_done:
+            self._too_many_blocks(self._blocks_done / _MARGIN, "more than")
+        raise TooBigError(
+            "this launch is too big for the emulator: its first blocks alone passed the limit on "
+            "work. One block, on a problem a hundredth of the size, may work."
+        )
+
+    def _project(self, batch_work: float, line: int = 0, trips: float = 0) -> None:
+        batches = (self._geometry.blocks - self._blocks_done) / self._batch_blocks
+        total = self._spent_on_done + batch_work * batches
+        if total <= LAUNCH or not batches:
+            return
+        slots, share = self._geometry.slots, LAUNCH / _MARGIN / batch_work
+        batch = self._batch_blocks * slots
+        blocks = (
+            share * self._batch_blocks if share >= 1 else (share * (batch + CALL) - CALL) / slots
+        )
+        times = f"about {_round_down(total / LAUNCH + 1):,} times"
+        if blocks >= 1 or not trips:
+            self._too_many_blocks(blocks, times)
+        raise TooBigError(
+            f"this launch is too big for the emulator: it is {times} the most work allowed. The "
+            f"loop at line {line} goes round about {_round_down(trips):,} times, as compiled. "
+            f"Up to {_round_down(trips * share):,} times, with at most {self._batch_blocks:,} "
+            f"block{'s' * (self._batch_blocks > 1)}, would work."
+        )
+
+    def _too_many_blocks(self, blocks: float, times: str) -> NoReturn:
+        geometry, fits = self._geometry, _round_down(blocks)
+        error = TooBigError(
+            f"this launch is too big for the emulator: {geometry.blocks:,} blocks of "
+            f"{geometry.threads:,} threads are {times} the most work allowed. "
+            f"A grid of up to {fits:,} such blocks would work."
+        )
+        error.blocks = fits
+        raise error
+
+
+def too_much_memory(doing: str) -> str:
+    elements = _round_down(MEMORY / 32 / _MARGIN)  # up to 8 bytes each, and three tags
+    return (
+        f"this launch is too big for the emulator: {doing} would take too much memory. "
+        f"Arrays of up to {elements:,} elements would work."
+    )
+
+
+def _round_down(number: float) -> int:
+    """To two digits, and at least 1."""
+    whole = max(1, int(number))
+    step: int = 10 ** max(0, len(str(whole)) - 2)
+    return whole // step * step

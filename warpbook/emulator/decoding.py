@@ -1,0 +1,225 @@
+"""Turns an instruction into a function of a group, with its operands worked out beforehand."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from warpbook.emulator import floats, memory, regions, special, unwritten
+from warpbook.emulator.registers import NEVER_SET, Group
+from warpbook.emulator.syntax import (
+    Address,
+    Instruction,
+    Literal,
+    Name,
+    Operand,
+    Register,
+    Variable,
+    Vector,
+)
+from warpbook.emulator.threads import Values
+
+Step = Callable[[Group], None]
+Reader = Callable[[Group], Values]
+Writer = Callable[[Group, Values], None]
+
+BOOL, U16, U32, U64 = (np.dtype(name) for name in ("bool", "u2", "u4", "u8"))
+S32, S64 = np.dtype("i4"), np.dtype("i8")
+INTEGERS = {
+    f"{kind}{bits}": np.dtype(f"{'i' if kind == 's' else 'u'}{bits // 8}")
+    for kind in "sub"
+    for bits in (8, 16, 32, 64)
+}
+PAIRS = {"f16x2": U32, "bf16x2": U32, "s16x2": U32, "u16x2": U32, "e4m3x2": U16, "e5m2x2": U16}
+TYPES: dict[str, Any] = {"pred": BOOL, "tf32": U32, **INTEGERS, **floats.FORMATS, **PAIRS}
+
+
+class Unknown(Exception):
+    """This form of the instruction is not emulated."""
+
+
+@dataclass(frozen=True)
+class Meeting:
+    """An instruction that a warp's lanes do together, once they have all come to it."""
+
+    mask: Reader | None  # None when it takes the whole warp
+    inputs: list[Reader]
+    compute: Callable[..., list[Values]]  # of the group and the inputs
+    outputs: list[Writer]
+
+
+@dataclass(frozen=True)
+class Barrier:
+    name: Reader
+    count: Reader | None  # None when it takes the whole block
+    waits: bool
+    after: Step | None = None  # what the threads work out together, once all have come
+
+
+Action = Step | Meeting | Barrier
+Handler = Callable[["Decoding"], Action]
+
+
+class Decoding:
+    """An instruction being decoded. A modifier that no handler asks about makes it unknown."""
+
+    def __init__(
+        self,
+        instruction: Instruction,
+        addresses: Mapping[Variable | str, int],
+        unused: list[int],
+        peeks: bool,
+    ) -> None:
+        self.root, *words = instruction.opcode.split(".")
+        self.types = [word for word in words if word in TYPES]
+        self.modifiers = [word for word in words if word not in TYPES]
+        self.operands = instruction.operands
+        self.line = instruction.line
+        self.peeks = peeks  # a plain load that only gives an atomic its first guess
+        self._addresses = addresses
+        self._unused = unused
+
+    @property
+    def dtype(self) -> Any:
+        return TYPES[self.types[-1]]
+
+    def has(self, word: str) -> bool:
+        return self.choice(word) is not None
+
+    def choice(self, *words: str) -> str | None:
+        found = next((word for word in self.modifiers if word in words), None)
+        if found:
+            self.modifiers.remove(found)
+        return found
+
+    def need(self, *words: str) -> str:
+        if found := self.choice(*words):
+            return found
+        raise Unknown
+
+    def space(self) -> str:
+        """The state space, or nothing for a generic address."""
+        found = self.choice("global", "shared", "shared::cta", "local", "const", "param")
+        return (found or "").partition("::")[0]
+
+    def parts(self, position: int) -> tuple[Operand, ...]:
+        operand = self.operands[position]
+        return operand.parts if isinstance(operand, Vector) else (operand,)
+
+    def is_used(self, position: int) -> bool:
+        parts = self.parts(position)
+        return any(isinstance(p, Register) and p.number not in self._unused for p in parts)
+
+    def apply(self, function: Callable[..., Values], result: Any, *sources: Any) -> Step:
+        """The usual form: the first operand is a function of the others, read as these types."""
+        write = self.writer(self.operands[0], result)
+        reads = [self.reader(*pair) for pair in zip(self.operands[1:], sources, strict=True)]
+        if len(reads) == 2:
+            a, b = reads
+            return lambda group: write(group, function(a(group), b(group)))
+        return lambda group: write(group, function(*[read(group) for read in reads]))
+
+    def address(self, position: int) -> tuple[Reader, int]:
+        operand = self.operands[position]
+        if not isinstance(operand, Address):
+            raise Unknown
+        base = operand.base
+        if isinstance(base, Register):
+            return self.reader(base, INTEGERS[f"u{base.bits}"]), operand.offset
+        return self.reader(base, U64), operand.offset
+
+    def reader(self, operand: Operand, dtype: Any, flush: bool = False) -> Reader:
+        match operand:
+            case Register():
+                return _register_reader(operand, dtype, flush)
+            case Literal():
+                constant = _constant(operand, dtype)
+                constant = floats.flush(constant) if flush else constant
+                return lambda _: constant
+            case Name(text) if text in special.REGISTERS:
+                read = special.REGISTERS[text]
+                return lambda group: read(group).astype(dtype)
+            case Address(Literal(value), offset):
+                return self.reader(Literal(value + offset), dtype)
+        return self._symbol_reader(operand, dtype)
+
+    def _symbol_reader(self, operand: Operand, dtype: Any) -> Reader:
+        base, offset = (
+            (operand.base, operand.offset) if isinstance(operand, Address) else (operand, 0)
+        )
+        key = base.text if isinstance(base, Name) else base
+        if not isinstance(key, str | Variable) or key not in self._addresses:
+            raise Unknown(key if isinstance(key, str) else "")
+        start = np.array([self._addresses[key] + offset]).astype(dtype)
+        if isinstance(key, Variable) and key.space in ("local", "param"):
+            return lambda group: start + regions.address_of(0, group.frame.depth)
+        return lambda _: start
+
+    def copier(self, operand: Operand, dtype: Any) -> Reader:
+        """Reads without using: the bits come in whatever type they have, even if unwritten."""
+        if isinstance(operand, Register) and operand.bits == 8 * dtype.itemsize:
+            number, read = operand.number, self.reader(operand, dtype)
+            return lambda group: read(group) if group[number] is NEVER_SET else group[number]
+        read = self.reader(operand, dtype)
+        return (lambda group: unwritten.raw(read(group))) if dtype == floats.F32 else read
+
+    def writer(self, operand: Operand, dtype: Any) -> Writer:
+        if operand == Name("_"):
+            return lambda group, values: None
+        if not isinstance(operand, Register):
+            raise Unknown
+        number = operand.number
+        if dtype == BOOL or operand.bits == 8 * dtype.itemsize:
+            return lambda group, values: group.__setitem__(number, values)
+        wide = np.dtype(f"{'i' if dtype.kind == 'i' else 'u'}{operand.bits // 8}")
+        narrow = np.dtype(f"{wide.kind}{dtype.itemsize}")
+        return lambda group, values: group.__setitem__(number, values.view(narrow).astype(wide))
+
+
+def _constant(literal: Literal, dtype: Any) -> Values:
+    value, bits = literal.value, literal.float_bits
+    if bits:
+        pattern = np.array([value], f"u{bits // 8}")
+        if bits == 8 * dtype.itemsize:
+            return pattern.view(dtype)
+        return pattern.view(f"f{bits // 8}").astype(dtype)
+    if isinstance(value, float) or dtype in (floats.F32, floats.F64):
+        return np.array([value], f"f{dtype.itemsize}").view(dtype)
+    if dtype == BOOL:
+        return np.array([value != 0])
+    return np.array([value % (1 << 8 * dtype.itemsize)], f"u{dtype.itemsize}").view(dtype)
+
+
+def _register_reader(register: Register, dtype: Any, flush: bool) -> Reader:
+    """A register that is held as float32 has no subnormals in it, so it needs no flushing."""
+    number, size = register.number, dtype.itemsize
+    if (dtype == BOOL) != (register.bits == 1):
+        raise Unknown
+    poison = np.full(size, 0 if dtype == BOOL else regions.POISON, np.uint8).view(dtype)
+    narrow = np.dtype(f"u{size}")
+
+    def converted(group: Group, values: Values) -> Values:
+        if values is NEVER_SET:
+            return poison
+        if values.dtype.names:
+            values = _use_unwritten(group, values)
+        if values.itemsize != size:
+            values = unwritten.raw(values).astype(narrow)
+        values = values.view(dtype)
+        return floats.flush(values) if flush and floats.has_subnormal(values) else values
+
+    def read(group: Group) -> Values:
+        values = group[number]
+        return values if values.dtype is dtype else converted(group, values)
+
+    return (lambda group: ~read(group)) if register.negated else read
+
+
+def _use_unwritten(group: Group, records: Values) -> Values:
+    if records["address"].any():
+        thread = int((records["address"] != 0).argmax())
+        slot = group.batch.slot(group.threads, thread)
+        _, address, line = records[thread].tolist()
+        memory.report_unwritten(group, slot, address, line)
+    return np.ascontiguousarray(records["bits"])

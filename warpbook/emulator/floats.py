@@ -1,0 +1,113 @@
+"""Floating-point formats and rounding.
+
+A result is worked out as a float64 and the error left over, and then rounded once.
+"""
+
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from warpbook.emulator.threads import Values
+
+F32, F64 = np.dtype("float32"), np.dtype("float64")
+FORMATS = {
+    "f16": np.dtype("float16"),
+    "bf16": np.dtype(ml_dtypes.bfloat16),
+    "f32": F32,
+    "f64": F64,
+    "e4m3": np.dtype(ml_dtypes.float8_e4m3fn),
+    "e5m2": np.dtype(ml_dtypes.float8_e5m2),
+}
+MODES = ("rn", "rz", "rm", "rp")  # to nearest, toward zero, toward minus and plus infinity
+_ONE = np.ones(1, np.uint32)
+
+Exact = tuple[Values, Values]  # a float64, and what the true value exceeds it by
+
+
+def has_subnormal(values: Values) -> bool:
+    """For 32-bit values."""
+    bits = values.view(np.uint32)
+    sizes = bits + bits  # drops the sign,
+    sizes -= _ONE  # and makes zero the largest
+    return bool(sizes[sizes.argmin()] < 0x00FFFFFF)
+
+
+def flush(values: Values) -> Values:
+    """Subnormal values become zeros of the same sign."""
+    small = abs(values) < ml_dtypes.finfo(values.dtype).smallest_normal
+    return np.where(small, np.copysign(np.zeros(1, values.dtype), values), values)
+
+
+def exact_sum(a: Values, b: Values) -> Exact:
+    """Knuth's two-sum."""
+    total = a + b
+    part = total - a
+    return total, _finite((a - (total - part)) + (b - part))
+
+
+def exact_product(a: Values, b: Values) -> Exact:
+    """Dekker's product, on the mantissas alone so that nothing overflows on the way."""
+
+    def halves(x: Values) -> Exact:
+        stretched = x * (2.0**27 + 1)
+        high = stretched - (stretched - x)
+        return high, x - high
+
+    (x, scale_x), (y, scale_y) = np.frexp(a), np.frexp(b)
+    (x1, x2), (y1, y2) = halves(x), halves(y)
+    error = ((x1 * y1 - x * y) + x1 * y2 + x2 * y1) + x2 * y2
+    return a * b, _finite(np.ldexp(error, scale_x + scale_y))
+
+
+def exact_fma(a: Values, b: Values, c: Values) -> Exact:
+    """Boldo and Melquiond's method: the small parts are added up rounding to odd."""
+    product, low = exact_product(a, b)
+    total, left = exact_sum(product, c)
+    tail, dropped = exact_sum(left, low)
+    odd = to_odd(tail, dropped, F64)
+    result, error = exact_sum(total, odd)
+    return np.where(odd == 0, total, result), error  # which keeps the sign of a zero
+
+
+def exact_quotient(a: Values, b: Values) -> Exact:
+    quotient = a / b
+    return quotient, _finite(exact_fma(-quotient, b, a)[0] / b)
+
+
+def exact_root(a: Values) -> Exact:
+    root = np.sqrt(a)
+    return root, _finite(exact_fma(-root, root, a)[0] / (2 * root))
+
+
+def _finite(error: Values) -> Values:
+    return np.where(np.isfinite(error), error, 0.0)
+
+
+def to_odd(value: Values, error: Any, dtype: Any) -> Values:
+    """Round so that an inexact result ends in 1. A narrower format can then round it correctly."""
+    rounded = _directed(value.astype(dtype), value, error, "rz")
+    inexact = np.isfinite(value) & ((rounded != value) | (error != 0))
+    bits: Values = rounded.view(f"u{dtype.itemsize}") | inexact
+    return bits.view(dtype)
+
+
+def rounded(value: Values, error: Any, dtype: Any, mode: str = "rn") -> Values:
+    """`value + error` in another format."""
+    if dtype == F64:
+        nearest = value
+    elif dtype == F32:
+        nearest = (to_odd(value, error, F64) if np.any(error) else value).astype(F32)
+    else:
+        nearest = to_odd(value, error, F32).astype(dtype)
+    return nearest if mode == "rn" else _directed(nearest, value, error, mode)
+
+
+def _directed(nearest: Values, value: Values, error: Any, mode: str) -> Values:
+    wide = nearest.astype(F64)
+    above = (wide > value) | (wide == value) & (error < 0)
+    below = (wide < value) | (wide == value) & (error > 0)
+    down = above & {"rm": True, "rp": False, "rz": wide > 0}[mode]
+    up = below & {"rm": False, "rp": True, "rz": wide < 0}[mode]
+    toward = np.where(up, np.inf, -np.inf).astype(nearest.dtype)
+    return np.where(up | down, np.nextafter(nearest, toward), nearest)

@@ -1,0 +1,31 @@
+"""What each PTX instruction does. Importing a module puts its handlers in the table."""
+
+from warpbook.emulator.instructions import (
+    atomics,
+    bits,
+    comparing,
+    converting,
+    copies,
+    floating,
+    integers,
+    loads,
+    matrices,
+    moves,
+    warps,
+)
+from warpbook.emulator.instructions.table import decode
+
+__all__ = [
+    "atomics",
+    "bits",
+    "comparing",
+    "converting",
+    "copies",
+    "decode",
+    "floating",
+    "integers",
+    "loads",
+    "matrices",
+    "moves",
+    "warps",
+]

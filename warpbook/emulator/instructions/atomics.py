@@ -1,0 +1,117 @@
+"""Atomics. Threads that share an address take their turns in order of slot."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from warpbook.emulator import floats, memory
+from warpbook.emulator.access import Site
+from warpbook.emulator.decoding import Decoding, Step, Unknown
+from warpbook.emulator.instructions.floating import finisher, pack, unpack
+from warpbook.emulator.instructions.loads import is_strong
+from warpbook.emulator.instructions.table import handles
+from warpbook.emulator.registers import Group
+from warpbook.emulator.threads import Values
+from warpbook.emulator.unwritten import raw
+
+_UFUNCS = {
+    "add": np.add,
+    "min": np.minimum,
+    "max": np.maximum,
+    "and": np.bitwise_and,
+    "or": np.bitwise_or,
+    "xor": np.bitwise_xor,
+}
+_OPERATIONS: dict[str, Callable[..., Values]] = {
+    **_UFUNCS,
+    "exch": lambda old, new: new,
+    "inc": lambda old, top: np.where(old >= top, 0, old + 1),
+    "dec": lambda old, top: np.where((old == 0) | (old > top), top, old - 1),
+    "cas": lambda old, expected, new: np.where(old == expected, new, old),
+}
+
+
+@handles("atom", "red")
+def atomic(d: Decoding) -> Step:
+    name, word, dtype, returns = d.need(*_OPERATIONS), d.types[-1], d.dtype, d.root == "atom"
+    is_strong(d)
+    d.has("noftz")
+    site = Site(d.line, d.space(), "updates", dtype.itemsize, strong=True)
+    base, offset = d.address(returns)
+    reads = [d.reader(operand, dtype) for operand in d.operands[returns + 1 :]]
+    if len(reads) != 1 + (name == "cas") or ("f" in word and name not in ("add", "exch")):
+        raise Unknown
+    used = returns and d.is_used(0)
+    write = d.writer(d.operands[0], dtype) if used else None
+    d.root = "atomicAdd"
+    finish = finisher(d, ftz=False)
+    operation = _OPERATIONS[name]
+    if word.endswith("x2"):
+        operation = lambda old, new: pack([*map(np.add, unpack(old, word), unpack(new, word))])  # noqa: E731
+
+    def step(group: Group) -> None:
+        batch, threads = group.batch, group.threads
+        given = [threads.each(read(group)) for read in reads]
+        found = np.empty(threads.count, dtype)
+        for chosen, access in memory.locate(group, threads, site, base(group), offset):
+            where = slice(None) if chosen is None else chosen
+            memory.prepare_to_update(group, access)
+            cells = access.region.items(dtype, access.start)
+            places = access.threads.each(access.indices(dtype.itemsize))
+            before, mine = cells[places], [each[where] for each in given]
+            if name == "cas":
+                found[where] = _compare_and_swap(group, cells, places, *mine)
+            elif isinstance(operation, np.ufunc) and not used:
+                operation.at(cells, places, mine[0])
+            else:
+                found[where] = _in_turns(group, operation, cells, places, mine[0])
+            if word in floats.FORMATS and name == "add":
+                cells[places] = raw(finish(group, cells[places], [before, mine[0]])).view(dtype)
+            batch.machine.changes += not np.array_equal(raw(before), raw(cells[places]))
+        batch.clocks.release(threads)
+        if write:
+            batch.clocks.acquire(threads)
+            write(group, raw(found))
+
+    return step
+
+
+def _compare_and_swap(
+    group: Group, cells: Values, places: Values, expected: Values, new: Values
+) -> Values:
+    """In each round, all whose guess is wrong fail, and the first at each address succeeds."""
+    found, waiting = np.empty_like(new), np.arange(len(places))
+    while len(waiting):
+        group.batch.budget.charge(len(waiting), passes=20)
+        found[waiting] = cells[places[waiting]]
+        waiting = waiting[found[waiting] == expected[waiting]]
+        changing = waiting[new[waiting] != expected[waiting]]
+        _, first = np.unique(places[changing], return_index=True)
+        cells[places[changing[first]]] = new[changing[first]]
+        waiting = np.delete(changing, first)
+    return found
+
+
+def _in_turns(
+    group: Group, operation: Callable[..., Values], cells: Values, places: Values, given: Values
+) -> Values:
+    """What each thread finds. It loops over the addresses or over the turns, whichever are fewer."""
+    order = np.argsort(places, kind="stable")
+    starts = np.flatnonzero(np.diff(places[order], prepend=-1))
+    lengths = np.diff(starts, append=len(order))
+    found, budget = np.empty_like(given), group.batch.budget
+    budget.charge(len(order), passes=60)
+    if isinstance(operation, np.ufunc) and len(starts) < lengths.max():
+        for queue in np.split(order, starts[1:]):
+            place = places[queue[0]]
+            running = operation.accumulate(np.append(cells[place], given[queue]), dtype=cells.dtype)
+            found[queue], cells[place] = running[:-1], running[-1]
+        budget.charge(0, passes=10 * len(starts))
+        return found
+    for turn in range(lengths.max()):
+        starts, lengths = starts[lengths > turn], lengths[lengths > turn]
+        now = order[starts + turn]
+        found[now] = cells[places[now]]
+        cells[places[now]] = operation(found[now], given[now])
+        budget.charge(len(now), passes=12)
+    return found

@@ -1,0 +1,113 @@
+"""cp.async. Its data lands only at the wait, so that a missing wait shows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from warpbook.emulator import memory, regions
+from warpbook.emulator.access import Access, Site
+from warpbook.emulator.decoding import BOOL, U32, Decoding, Step
+from warpbook.emulator.instructions.loads import is_strong
+from warpbook.emulator.instructions.table import handles
+from warpbook.emulator.registers import Group
+from warpbook.emulator.syntax import Register
+from warpbook.emulator.threads import Threads, Values
+
+_BYTE = np.dtype("u1")
+
+
+@dataclass
+class Copy:
+    target: Access
+    words: Values  # [word, thread]
+    commit: Values  # for each thread, the number of the group that it belongs to
+    waiting: Values  # the threads whose part has not landed
+
+
+@handles("cp")
+def copy_async(d: Decoding) -> Step:
+    d.need("async")
+    match d.choice("commit_group", "wait_group", "wait_all"):
+        case "commit_group":
+            return _commit
+        case "wait_all":
+            return lambda group: _wait(group, -1)
+        case "wait_group":
+            allowed = d.reader(d.operands[0], U32)
+            return lambda group: _wait(group, int(allowed(group)[0]))
+    d.need("shared", "shared::cta")
+    d.need("global")
+    is_strong(d)
+    size = int(getattr(d.operands[2], "value", 0))
+    last = d.operands[3] if len(d.operands) > 3 else d.operands[2]
+    ignores = isinstance(last, Register) and last.bits == 1
+    read_last = d.reader(last, BOOL if ignores else U32)
+    (target, target_offset), (source, source_offset) = d.address(0), d.address(1)
+    reading = Site(d.line, "global", "reads", size)
+    writing = Site(d.line, "shared", "copies to", size, counted=False)
+
+    def step(group: Group) -> None:
+        threads, batch = group.threads, group.batch
+        wanted = np.where(read_last(group), 0, size) if ignores else read_last(group)
+        words = _fetch(group, reading, threads.each(source(group)), source_offset, wanted)
+        for chosen, access in memory.locate(group, threads, writing, target(group), target_offset):
+            assert access.region.shadow is not None
+            access.region.shadow.write(access, in_flight=True)
+            access.write([np.full(4, regions.POISON, _BYTE).view(U32)] * (size // 4))
+            mine = words if chosen is None else words[:, chosen]
+            commits = batch.commits[access.threads.slot]
+            batch.copies.append(Copy(access, mine, commits, np.ones(len(commits), bool)))
+            batch.budget.reserve(mine.nbytes + commits.nbytes, "its cp.async")
+
+    return step
+
+
+def _fetch(group: Group, site: Site, addresses: Values, offset: int, wanted: Values) -> Values:
+    """[word, thread], with zeros after each thread's `wanted` bytes."""
+    threads = group.threads
+    wanted = threads.each(wanted)
+    words = np.zeros((threads.count, site.width // 4), U32)
+    if (whole := wanted >= site.width).any():
+        some = threads.where(whole)
+        elements, _ = memory.load(group, some, site, addresses[whole], offset, U32)
+        words[whole] = np.stack(elements, axis=1)
+    for byte in range(int(wanted[~whole].max(initial=0))):
+        part, one = ~whole & (wanted > byte), replace(site, width=1, counted=False)
+        (values,), _ = memory.load(
+            group, threads.where(part), one, addresses[part], offset + byte, _BYTE
+        )
+        words.view(_BYTE)[part, byte] = values
+    return words.T
+
+
+def _commit(group: Group) -> None:
+    group.batch.commits[group.threads.slot] += 1
+
+
+def _wait(group: Group, allowed: int) -> None:
+    """Land these threads' copies, except those of their newest `allowed` groups."""
+    batch = group.batch
+    due = np.zeros_like(batch.commits)
+    due[group.threads.slot] = batch.commits[group.threads.slot] - allowed
+    for copy in batch.copies:
+        threads: Threads = copy.target.threads
+        batch.budget.charge(threads.count, passes=4)
+        if (lands := copy.waiting & (copy.commit < due[threads.slot])).any():
+            copy.waiting = copy.waiting & ~lands
+            _land(group, copy, lands)
+            if not copy.waiting.any():
+                batch.budget.reserve(-copy.words.nbytes - copy.commit.nbytes, "")
+    batch.copies = [copy for copy in batch.copies if copy.waiting.any()]
+
+
+def _land(group: Group, copy: Copy, lands: Values) -> None:
+    access = copy.target
+    if not lands.all():
+        offsets = access.threads.each(access.pattern.offsets)[lands]
+        pattern, lowest = group.batch.patterns.find(access.threads.where(lands), offsets)
+        access = replace(access, pattern=pattern, start=access.start + lowest)
+    access = replace(access, time=access.clocks.history.tick(access.line, "writes"))
+    assert access.region.shadow is not None
+    access.region.shadow.note(access)
+    access.write(list(copy.words[:, lands]))
+    group.batch.machine.changes += 1

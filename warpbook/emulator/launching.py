@@ -1,0 +1,70 @@
+"""One launch, from its first batch of blocks to its report."""
+
+import sys
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from warpbook.display import progress
+from warpbook.emulator import arrays
+from warpbook.emulator.batch import BATCH_BYTES, Batch, Machine
+from warpbook.emulator.faults import Stopped
+from warpbook.emulator.program import Program
+from warpbook.emulator.report import COUNTERS, Count, Report
+from warpbook.emulator.scheduler import Scheduler
+from warpbook.emulator.threads import Geometry
+
+_RESIDENT_THREADS = 132 * 2048  # what an H100 holds at once, and so what may wait for each other
+
+
+def emulate(
+    program: Program,
+    source: str,
+    grid: tuple[int, ...],
+    block: tuple[int, ...],
+    shared_mem: int,
+    arguments: Sequence[Any],
+) -> Report:
+    geometry = Geometry(tuple(map(int, grid)), tuple(map(int, block)))
+    machine = Machine(program, geometry, int(shared_mem), source)
+    arrays.bind(machine, arguments)
+    finished = True
+    with np.errstate(all="ignore"):
+        try:
+            batches = -(-geometry.blocks // machine.sets.blocks)
+            for _ in progress(_run(machine), batches, "emulating batches of blocks"):
+                pass
+        except Stopped:
+            finished = False
+        machine.nans.inspect(machine.regions.values(), machine.history, machine.faults)
+    arrays.hand_back(machine, statics=finished)
+    printed, traffic = "".join(machine.printed), machine.traffic
+    sys.stdout.write(printed)
+    counts = {name: Count.of(traffic.counts[name]) for name in COUNTERS}
+    return Report(machine.faults.all(), printed, (*traffic.costliest.values(),), finished, **counts)
+
+
+def _run(machine: Machine) -> Iterator[None]:
+    """Batches run one after another. Only when all are spinning does the next start early."""
+    size, total = machine.sets.blocks, machine.geometry.blocks
+    room = min(
+        _RESIDENT_THREADS // machine.sets.slots, 3 * BATCH_BYTES // (size * machine.block_bytes)
+    )
+    running: deque[Scheduler] = deque()
+    started = idle = 0
+    while running or started < total:
+        if idle >= len(running) and started < total and len(running) < max(1, room):
+            blocks = min(size, total - started)
+            running.appendleft(Scheduler(Batch(machine, started, blocks)))
+            started += blocks
+        scheduler, changes = running.popleft(), machine.changes
+        if scheduler.run():
+            idle = 0
+            machine.budget.reserve(-scheduler.batch.reserved, "")
+            machine.budget.finish_blocks(scheduler.batch.blocks, alone=not running)
+            yield
+        else:
+            idle = 0 if machine.changes != changes else idle + 1
+            running.append(scheduler)

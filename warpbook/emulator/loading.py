@@ -1,0 +1,38 @@
+"""From CUDA source to a program that the emulator can run."""
+
+import functools
+from dataclasses import replace
+
+from warpbook.compiler import nvrtc
+from warpbook.compiler.unit import Unit
+from warpbook.emulator.parser import parse
+from warpbook.emulator.program import Program
+from warpbook.errors import CompileError, UnsupportedError
+
+_FILE = "emulated.cu"  # a plain name, by which to tell the user's lines from a header's
+_FLAGS = ("-lineinfo",)
+
+
+@functools.lru_cache(maxsize=128)
+def load(unit: Unit, name: str, arch: str) -> tuple[Program, nvrtc.Compiled]:
+    """The program, and what ptxas made of it: what a GPU would refuse is refused here too."""
+    renamed = replace(unit, filename=_FILE)
+    try:
+        output = nvrtc.run(renamed, name, arch, flags=(*_FLAGS, nvrtc.VERBOSE))
+    except CompileError:
+        try:  # an instruction that is not emulated is the better thing to name
+            _program(nvrtc.run(renamed, name, arch.replace("sm_", "compute_"), flags=_FLAGS))
+        except CompileError:
+            pass
+        nvrtc.compile_kernel(unit, name, arch)  # fails again, under the user's own file name
+        raise
+    return _program(output), nvrtc.describe(output, name, arch)
+
+
+def _program(output: nvrtc.Output) -> Program:
+    program = Program(parse(output.ptx, _FILE), output.symbol)
+    if ".reqnctapercluster" in program.kernel.directives:
+        raise UnsupportedError(
+            "the emulator cannot run `__cluster_dims__`. This kernel needs a GPU."
+        )
+    return program

@@ -1,0 +1,116 @@
+"""Traces a NaN in a kernel's output back to the instruction that made it.
+
+Correct code makes NaNs and throws them away: `x > 0 ? sqrtf(x) : 0` takes the root either way. So
+none is a fault until it reaches an array. Each carries the number of its origin in six spare bits,
+which every format of 16 bits or more has.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import ml_dtypes
+import numpy as np
+
+from warpbook.emulator.clocks import SLOT, History
+from warpbook.emulator.faults import Faults, at
+from warpbook.emulator.floats import FORMATS
+from warpbook.emulator.regions import Region
+from warpbook.emulator.threads import Values
+from warpbook.emulator.unwritten import raw
+
+if TYPE_CHECKING:
+    from warpbook.emulator.registers import Group
+
+_UNKNOWN = 63  # as in the hardware's own NaN, which is all ones. 0 is NumPy's.
+_WIDE = [dtype for dtype in FORMATS.values() if dtype.itemsize > 1]
+
+
+def _shift(dtype: Any) -> int:
+    return int(ml_dtypes.finfo(dtype).nmant) - 7
+
+
+def _origins(values: Values) -> Values:
+    if values.dtype not in _WIDE:
+        return np.full(values.shape, _UNKNOWN)
+    return (raw(values) >> _shift(values.dtype) & _UNKNOWN).astype(np.int64)
+
+
+def nan_from(origins: Any, dtype: Any) -> Values:
+    ones = np.array([(1 << 8 * dtype.itemsize - 1) - 1], f"u{dtype.itemsize}")
+    missing = (_UNKNOWN - np.asarray(origins)).astype(ones.dtype)
+    return (ones ^ missing << _shift(dtype)).view(dtype)  # type: ignore[no-any-return]
+
+
+class Nans:
+    def __init__(self) -> None:
+        self._numbers: dict[tuple[int, str], int] = {}
+        self._made: list[tuple[int, list[int], str]] = []  # the line, the slot, and how
+
+    def origin(
+        self, group: "Group", line: int, thread: int | None, what: str, given: str = ""
+    ) -> int:
+        """The number for NaNs that `what` makes at this line, first in this thread if known."""
+        line = line or group.frame.line
+        if (line, what) not in self._numbers:
+            if len(self._made) + 1 == _UNKNOWN:
+                return _UNKNOWN
+            slots = [] if thread is None else [group.batch.slot(group.threads, thread)]
+            self._made.append((line, slots, what + given))
+            self._numbers[line, what] = len(self._made)
+        return self._numbers[line, what]
+
+    def stamp(
+        self, group: "Group", line: int, what: str, result: Values, inputs: Sequence[Values]
+    ) -> Values:
+        """The result, with each NaN given its input's origin, or this instruction's."""
+        group.batch.budget.charge(len(result), passes=20)
+        nan = np.isnan(result)
+        origins = np.full(result.shape, -1)
+        for values in reversed(inputs):
+            origins = np.where(np.isnan(values), _origins(values), origins)
+        if (fresh := nan & (origins < 0)).any():
+            first = int(fresh.argmax())
+            given = ", ".join(f"{float(each[first % len(each)]):g}" for each in inputs)
+            thread = first * group.threads.count // len(result)  # a matrix has several a thread
+            origins[fresh] = self.origin(group, line, thread, what, f"({given})")
+        return np.where(nan, nan_from(origins, result.dtype), result)
+
+    def inspect(self, arrays: Iterable[Region], history: History, faults: Faults) -> None:
+        """Report the first NaN that the kernel stored, and give them all the hardware's bits."""
+        floats = [region for region in arrays if region.dtype in _WIDE and region.shadow]
+        stored = []
+        given = False
+        for region in floats:
+            assert region.shadow is not None
+            values, tags = region.items(region.dtype, 0), region.shadow.writes
+            if tags is None:
+                continue
+            places = np.flatnonzero(np.isnan(values))
+            tags = tags[places * values.itemsize // region.shadow.grain]
+            places, tags = places[tags != 0], tags[tags != 0]
+            if len(places):
+                origins = _origins(values[places])
+                ours = (origins > 0) & (origins <= len(self._made))
+                values[places[ours]] = nan_from(_UNKNOWN, region.dtype)
+                first = int(np.where(ours, origins, _UNKNOWN).argmin())
+                spot = region.spot(int(places[first]) * values.itemsize)
+                stored.append((int(origins[first]) if ours[first] else _UNKNOWN, spot, tags[first]))
+        if not stored:
+            return
+        origin, spot, tag = min(stored)
+        if origin != _UNKNOWN:
+            line, slots, how = self._made[origin - 1]
+            who = "".join(f", in {faults.who(slot)}" for slot in slots)
+            message = f"the first NaN appears {at(line)}{who}, from {how}. One reaches {spot}."
+            faults.add("nan", [line], slots, message)
+            return
+        for region in floats:
+            if region.shadow and region.shadow.was_read:
+                given |= bool(np.isnan(region.original.view(region.dtype)).any())
+        if not given and not len(faults):
+            line, slot = history.event(int(tag))[0], int(tag) & SLOT
+            message = (
+                f"{faults.who(slot)} stores a NaN in {spot} {at(line)}. No arithmetic made it: "
+                "look for a constant, or a variable that was never given a value."
+            )
+            faults.add("nan", [line], [slot], message)

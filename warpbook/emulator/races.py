@@ -1,0 +1,190 @@
+"""Finds races, which running threads in step would hide, by remembering who touched each byte.
+
+A cell is as wide as the narrowest access so far. It keeps its last write, and of the reads since,
+those of the lowest and the highest thread: if any reader was in another warp or block than a
+writer, one of those two was. Reads are only listed until a write comes, since mostly none does.
+"""
+
+import numpy as np
+
+from warpbook.emulator.access import Access
+from warpbook.emulator.budget import Budget
+from warpbook.emulator.clocks import IN_FLIGHT, SLOT, STRONG, TIME_SHIFT
+from warpbook.emulator.faults import Faults, at
+from warpbook.emulator.patterns import Pattern
+from warpbook.emulator.regions import Region
+from warpbook.emulator.threads import Values
+from warpbook.models.hardware import WARP, ceil_div
+
+_LISTED_BYTES = 48 << 20  # what the list of reads may keep alive
+
+
+class Shadow:
+    def __init__(self, region: Region, faults: Faults, budget: Budget) -> None:
+        self._shared = region.space == "shared"
+        self._name, self._bytes = str(region), len(region.data)
+        self._faults, self._budget = faults, budget
+        self.grain = 16  # bytes a cell
+        self.writes: Values | None = None
+        self.was_read = False
+        self._readers: list[Values] = []  # the lowest, and the highest
+        self._listed: list[Access] = []
+        self._listed_patterns: set[Pattern] = set()
+        self._listed_bytes = 0
+
+    def read(self, access: Access) -> Values | None:
+        """Check a read. For shared memory that was never written, say which [cell, thread]."""
+        self.was_read = True
+        self._list(access)
+        return self.check_read(access) if self.writes is not None or self._shared else None
+
+    def check_read(self, access: Access) -> Values | None:
+        cells = self._cells(access)
+        tags = self._written(access).take(cells)
+        self._check(access, tags)
+        if not self._shared or tags.min():
+            return None
+        unwritten: Values = tags == 0
+        return unwritten
+
+    def write(self, access: Access, same: Values | None = None, in_flight: bool = False) -> None:
+        """Check a write, and note it. `same` marks threads that leave the bytes as they were."""
+        self._file_reads(access)
+        cells = self._cells(access)
+        written = self._written(access)
+        earlier = written.take(cells)
+        if same is not None:  # writing the same value twice is harmless in any order
+            earlier = np.where(same & (earlier & IN_FLIGHT == 0), 0, earlier)
+        self._check(access, earlier)
+        for readers in self._readers:
+            self._check(access, readers[access.start // self.grain :].take(cells))
+        self.note(access, in_flight)
+
+    def note(self, access: Access, in_flight: bool = False) -> None:
+        cells = self._cells(access)
+        tags = access.tags() + IN_FLIGHT * in_flight
+        self._written(access)[cells] = tags if cells.shape[1] > 1 else tags[-1:]
+        self._budget.charge(cells.size, passes=6)
+
+    def collision(self, access: Access, thread: int) -> None:
+        """Report that this thread's value lost to another's in the same instruction."""
+        cell = self._cells(access)[0, min(thread, len(access.indices(self.grain)) - 1)]
+        self._report(access, thread, int(self._written(access)[cell]))
+
+    def _cells(self, access: Access) -> Values:
+        """[cell, thread] indices, counted from the access's start."""
+        width = access.site.width
+        while (width | access.start) % self.grain:
+            self._halve_grain()
+        grain, region = self.grain, access.region
+        return access.pattern.once(
+            ("cells", grain, width, region.owner, region.stride),
+            lambda: access.indices(grain) + np.arange(width // grain)[:, None],
+        )
+
+    def _written(self, access: Access) -> Values:
+        if self.writes is None:
+            self.writes = self._new_cells()
+        return self.writes[access.start // self.grain :]
+
+    def _new_cells(self) -> Values:
+        count = ceil_div(self._bytes, self.grain)
+        self._reserve(count)
+        return np.zeros(count, np.int64)
+
+    def _halve_grain(self) -> None:
+        self.grain //= 2
+        if self.writes is not None:
+            self._reserve(len(self.writes))
+            self.writes = self.writes.repeat(2)
+        for i, readers in enumerate(self._readers):
+            self._reserve(len(readers))
+            self._readers[i] = readers.repeat(2)
+
+    def _reserve(self, cells: int) -> None:
+        if not self._shared:  # which the size of a batch allows for
+            self._budget.reserve(8 * cells, self._name)
+
+    def _list(self, access: Access) -> None:
+        if self._shared and self._listed and self._listed[-1].time <= access.clocks.settled:
+            self._forget_list()
+        self._listed.append(access)
+        self._listed_bytes += 200
+        if access.pattern not in self._listed_patterns:
+            self._listed_patterns.add(access.pattern)
+            self._listed_bytes += 2000 + 48 * access.threads.count
+        if self._listed_bytes > _LISTED_BYTES:
+            self._file_reads(access)
+
+    def _forget_list(self) -> None:
+        self._listed, self._listed_patterns, self._listed_bytes = [], set(), 0
+
+    def _file_reads(self, now: Access) -> None:
+        """Move the listed reads into the cells."""
+        since = now.clocks.settled if self._shared else 0
+        for read in self._listed:
+            if read.time <= since:
+                continue
+            cells = self._cells(read)
+            self._readers = self._readers or [self._new_cells(), self._new_cells()]
+            tags, slots = read.tags(), read.threads.slot
+            if cells.shape[1] == 1:  # all read one address
+                tags, slots, cells = tags[[0, -1]], slots[[0, -1]], cells.repeat(2, axis=1)
+            for readers, order in zip(self._readers, (-1, 1), strict=True):
+                view = readers[read.start // self.grain :]
+                old, new = view.take(cells), np.broadcast_to(tags, cells.shape)
+                if int(old.max()) >> TIME_SHIFT > since:
+                    further = ((old & SLOT) - (tags & SLOT)) * order > 0
+                    if further.any():
+                        new = np.where(further & ~read.clocks.ordered(old, slots), old, new)
+                        self._budget.charge(cells.size, passes=12)
+                view[cells[:, ::order].ravel()] = new[:, ::order].ravel()  # the last one stays
+            self._budget.charge(cells.size, passes=16)
+        self._forget_list()
+
+    def _check(self, access: Access, tags: Values) -> None:
+        """Report the first of these earlier accesses that is not ordered before this one."""
+        clocks = access.clocks
+        self._budget.charge(tags.size, passes=2)
+        newest = int(tags.max()) >> TIME_SHIFT
+        flying = self._shared and int(np.bitwise_or.reduce(tags, axis=None)) & IN_FLIGHT
+        if newest <= (clocks.settled if self._shared else 0) and not flying:
+            return
+        slots = access.threads.slot
+        harmless = (tags & SLOT == slots + clocks.first_slot) | (tags == 0)
+        if access.site.strong:
+            harmless |= tags & STRONG != 0
+        self._budget.charge(harmless.size, passes=5)
+        if not harmless.all():
+            harmless |= clocks.ordered(tags, slots)
+            self._budget.charge(harmless.size, passes=15)
+        if flying:
+            harmless &= tags & IN_FLIGHT == 0
+        if not harmless.all():
+            thread, cell = np.argwhere(~harmless.T)[0]
+            self._report(access, thread, int(np.broadcast_to(tags, harmless.shape)[cell, thread]))
+
+    def _report(self, access: Access, thread: int, tag: int) -> None:
+        faults, clocks = self._faults, access.clocks
+        line, verb = clocks.history.event(tag)
+        first, second = tag & SLOT, access.slot(thread)
+        one, other = faults.who(first), faults.who(second)
+        if tag & IN_FLIGHT:
+            gap = "before that cp.async has been waited for"
+        elif line == access.line and verb == access.site.verb:
+            gap = "with another value. Give each thread its own place, or use an atomic"
+        elif one.block != other.block:
+            slot = access.threads.slot[thread : thread + 1]
+            gap = "and nothing orders two blocks. Use an atomic, or a second launch"
+            if clocks.ordered(np.array([tag]), slot, as_if_fenced=True)[0]:
+                gap = "with an atomic or a flag between them, but no __threadfence()"
+        elif first // WARP == second // WARP:
+            gap = "with no __syncthreads() or __syncwarp() between them"
+        else:
+            gap = "with no __syncthreads() between them"
+        spot = access.region.spot(access.offset(thread))
+        message = (
+            f"{one} {verb} {spot} {at(line)}, and {other} {access.site.verb} it "
+            f"{at(access.line)}, {gap}."
+        )
+        faults.add("race", (line, access.line), (first, second), message)

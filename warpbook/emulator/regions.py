@@ -1,0 +1,88 @@
+"""Memory, as separate regions: one for each array and each variable.
+
+All address spaces are laid out in one, with wide gaps. So `cvta` changes nothing, an address tells
+which region it was meant for, and an overrun never lands in a neighbour.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from warpbook.emulator.threads import Values
+
+if TYPE_CHECKING:
+    from warpbook.emulator.races import Shadow
+
+_SHARED_START, _SHARED_GAP = 1 << 30, 22  # shared addresses must fit in 32 bits
+_GAP = 40
+_DEPTH_GAP = 24  # between one function's local variables at different depths of recursion
+POISON = 0xFF  # as a float of any size, a NaN
+RESERVED_BYTES = 1024  # of shared memory, which cooperative groups use for large tiles
+DEEPEST = 1000  # calls within calls
+
+Place = tuple[int, int]  # a region's number, negative for shared memory, and its depth of calls
+
+
+def address_of(number: int, depth: int = 0) -> int:
+    if number < 0:
+        return _SHARED_START + (-number << _SHARED_GAP)
+    return (number << _GAP) + (depth << _DEPTH_GAP)
+
+
+def number_at(address: Any) -> Any:
+    """The number of the region nearest to each address; 0 is near null."""
+    shared = (address - _SHARED_START + (1 << _SHARED_GAP - 1)) >> _SHARED_GAP
+    is_shared = (shared > 0) & (address < 1 << 32)
+    return ((address + (1 << _GAP - 1)) >> _GAP) * (address >= 1 << 32) - shared * is_shared
+
+
+def depth_at(address: int) -> int:
+    return ((address + (1 << _DEPTH_GAP - 1)) % (1 << _GAP)) >> _DEPTH_GAP
+
+
+@dataclass(eq=False)
+class Region:
+    name: str
+    space: str  # global, const, shared, local or param
+    address: int
+    size: int  # in bytes; of one block's or one thread's copy, where each has its own
+    data: Values  # bytes
+    owner: str = ""  # "block" or "slot" where each has its own copy
+    stride: int = 0  # between those copies
+    dtype: Any = None  # of an argument's elements
+    read_only: bool = False
+    original: Any = None  # the caller's bytes, which `data` is until the first write copies them
+    shadow: "Shadow | None" = field(default=None, repr=False)
+
+    def items(self, dtype: Any, start: int) -> Values:
+        """The bytes from `start` on, as an array of another type."""
+        return np.ndarray((len(self.data) - start) // dtype.itemsize, dtype, self.data.data, start)
+
+    def spot(self, offset: int) -> str:
+        """A place in the region, as a programmer would name it."""
+        if self.dtype is not None and offset % self.dtype.itemsize == 0:
+            return f"`{self.name}[{offset // self.dtype.itemsize}]`"
+        return f"byte {offset:,} of {self}"
+
+    def extent(self) -> str:
+        if self.dtype is None:
+            return f"{self.size:,} bytes"
+        count = self.size // self.dtype.itemsize
+        return f"{count:,} element{'s' * (count != 1)}"
+
+    def __str__(self) -> str:
+        if self.space == "local":
+            return "its local arrays"
+        return f"shared `{self.name}`" if self.space == "shared" else f"`{self.name}`"
+
+
+def readable(symbol: str) -> str:
+    """The variable's own name within a mangled one: `As` in `_ZZ5sgemmE2As`."""
+    if symbol.startswith("_Z"):
+        for found in reversed(list(re.finditer(r"(?=(\d+)([A-Za-z_]\w*))", symbol))):
+            length, rest = int(found[1]), found[2]
+            if 0 < length <= len(rest) and re.fullmatch(r"E?(_+\d+_?)?", rest[length:]):
+                return rest[:length]
+    return symbol

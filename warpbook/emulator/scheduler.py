@@ -1,0 +1,267 @@
+"""Runs one batch: always the earliest block of code that has threads, so that they stay together.
+
+Threads that wait for others are parked, and those that spin on memory are put to sleep. Both are
+looked at again only when nothing else can run.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import NoReturn
+
+import numpy as np
+
+from warpbook.emulator import budget, calls, meetings
+from warpbook.emulator.barriers import Barriers
+from warpbook.emulator.batch import Batch
+from warpbook.emulator.decoding import Barrier, Meeting
+from warpbook.emulator.faults import at
+from warpbook.emulator.flow import Block, Loop
+from warpbook.emulator.program import Call, Piece
+from warpbook.emulator.registers import Frame, Group
+from warpbook.emulator.threads import Threads
+
+_IDLE_TRIPS = 2  # round a polling loop, with memory unchanged, before others get a turn
+_BUSY_TRIPS = 64  # the same, whatever the loop changes
+
+
+@dataclass
+class Task:
+    group: Group
+    block: Block
+
+    @property
+    def piece(self) -> Piece:
+        return self.group.frame.code.pieces[self.block]
+
+    @property
+    def line(self) -> int:
+        return self.piece.lines[0] if self.piece.lines else self.group.frame.line
+
+    def only(self, threads: Threads) -> "Task":
+        if threads.bits == self.group.threads.bits:
+            return self
+        self.group.save(self.block.live_in)
+        return Task(self.group.part(threads), self.block)
+
+
+class Tasks(dict[tuple[int, ...], Task]):
+    """Groups by their place in the program. Two that come to the same place become one."""
+
+    def add(self, task: Task) -> None:
+        group, block = task.group, task.block
+        key = (*group.frame.path, block.rank)
+        if other := self.get(key):
+            group.save(block.live_in)
+            other.group.save(block.live_in)
+            task = Task(group.part(group.threads | other.group.threads), block)
+        self[key] = task
+
+    def take(self, key: tuple[int, ...], threads: Threads) -> Task:
+        """Remove some of a task's threads."""
+        task = self.pop(key)
+        if (rest := task.group.threads - threads).count:
+            self[key] = task.only(rest)
+        return task.only(threads)
+
+
+class Scheduler:
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
+        self._ready, self._parked, self._asleep = Tasks(), Tasks(), Tasks()
+        self._barriers = Barriers(batch)
+        self._trips: Counter[Loop] = Counter()
+        self._changes: dict[Loop, int] = {}
+        code = batch.machine.program.entry
+        self._ready.add(Task(Group(batch, Frame(code), batch.live), code.blocks[0]))
+
+    def run(self) -> bool:
+        """Run until all have finished, which gives True, or until the only ones left are spinning."""
+        for task in self._asleep.values():
+            loop = task.block.closes
+            assert loop is not None
+            self.batch.budget.resume(loop)
+            self._ready.add(Task(task.group, loop.header))
+        self._asleep.clear()
+        while self._ready or self._release():
+            self._execute(self._ready.pop(min(self._ready)))
+        if self._parked and not self._asleep:
+            self._deadlock()
+        return not self._asleep
+
+    def _execute(self, task: Task) -> None:
+        group, block, piece, work = task.group, task.block, task.piece, self.batch.budget
+        work.charge(group.threads.count, piece.passes)
+        if work.spent > budget.LAUNCH:
+            work.refuse()
+        for step, dead in piece.steps:
+            step(group)
+            for number in dead:
+                group.pop(number, None)
+        if piece.last_store and not group.frame.caller:
+            self._barriers.note_store(group.threads, piece.last_store)
+
+        action = piece.action
+        if isinstance(action, Meeting | Barrier):
+            self._arrive(task, action)
+            return
+        group.written |= block.writes
+        if block.closes:
+            self._go_round(task, block.closes)
+        elif isinstance(action, Call):
+            for part, following in calls.enter(group, block, action, task.line):
+                self._go(part, following)
+        elif action:
+            choices = action(group)
+            self._branch(task, choices if piece.ends == "brx" else (~choices).view(np.uint8))
+        elif block.successors:
+            self._go(group, block.successors[0])
+        else:
+            self._end(task)
+
+    def _go(self, group: Group, block: Block) -> None:
+        if block.opens:
+            self.batch.budget.enter(block.opens)
+        self._ready.add(Task(group, block))
+
+    def _branch(self, task: Task, choices: np.ndarray) -> None:  # type: ignore[type-arg]
+        group, block = task.group, task.block
+        lowest, highest = int(choices[choices.argmin()]), int(choices[choices.argmax()])
+        if lowest == highest:
+            self._go(group, block.successors[lowest])
+            return
+        group.save(block.live_out)
+        self.batch.budget.charge(group.threads.sets.slots, passes=30)
+        for choice in range(lowest, highest + 1):
+            if (threads := group.threads.where(choices == choice)).count:
+                self._go(group.part(threads), block.successors[choice])
+
+    def _end(self, task: Task) -> None:
+        batch, group, ends = self.batch, task.group, task.piece.ends
+        if ends == "trap":
+            slot = batch.slot(group.threads, 0)
+            message = f"{batch.faults.who(slot)} traps {at(task.line)}."
+            batch.faults.stop("assert", [task.line], [slot], message)
+        if ends == "ret" and group.frame.caller:
+            self._go(*calls.leave(group))
+        else:
+            batch.live -= group.threads
+
+    def _go_round(self, task: Task, loop: Loop) -> None:
+        batch, group = self.batch, task.group
+        if not loop.exits:
+            self._hang(task, loop, "has no way out")
+        outermost = not loop.nested and not group.frame.caller
+        if batch.budget.is_endless(loop, group.threads.count, _line(task, loop), outermost):
+            trips = batch.budget.watches[loop].trips
+            self._hang(task, loop, f"has gone round {trips:,} times with no sign of ending")
+        if loop in group.frame.code.polling:
+            idle = self._changes.get(loop) == batch.machine.changes
+            self._changes[loop] = batch.machine.changes
+            self._trips[loop] += _BUSY_TRIPS // _IDLE_TRIPS if idle else 1
+            if self._trips[loop] >= _BUSY_TRIPS:
+                self._trips[loop] = 0
+                self._asleep.add(task)
+                return
+        self._ready.add(Task(group, loop.header))
+
+    def _hang(self, task: Task, loop: Loop, how: str) -> NoReturn:
+        batch, line = self.batch, _line(task, loop)
+        slot, why = batch.slot(task.group.threads, 0), "Check its condition, and its step."
+        if not loop.exits:
+            why = (
+                "The compiler found that its condition never changes. (A flag that another thread "
+                "sets has to be volatile or atomic.)"
+            )
+        elif loop in task.group.frame.code.polling:
+            why = "If it waits for a flag or a lock, no thread that can run ever changes that."
+        message = f"{batch.faults.who(slot)} is in the loop {at(line)}, which {how}. {why}"
+        batch.faults.stop("hang", [line], [slot], message)
+
+    def _arrive(self, task: Task, action: Meeting | Barrier) -> None:
+        group = task.group
+        if isinstance(action, Meeting) and meetings.is_ready(group, action):
+            meetings.hold([(group, action)], task.line)
+            self._pass(task)
+        elif isinstance(action, Barrier) and not action.waits:
+            self._barriers.arrive(group, action)
+            self._pass(task)
+        else:
+            self._parked.add(task)
+
+    def _pass(self, task: Task) -> None:
+        if isinstance(action := task.piece.action, Barrier) and action.after:
+            action.after(task.group)
+        task.group.written |= task.block.writes
+        self._go(task.group, task.block.successors[0])
+
+    def _release(self) -> bool:
+        """Let go the parked threads that have all their company. True if there were any."""
+        named: list[tuple[tuple[int, ...], Group, Barrier]] = []
+        alike: dict[str, list[tuple[int, ...]]] = defaultdict(list)
+        for key, task in list(self._parked.items()):
+            action = task.piece.action
+            if isinstance(action, Meeting):
+                self._meet([key])
+                if action.mask and key in self._parked:
+                    alike[task.piece.opcode].append(key)
+            elif isinstance(action, Barrier) and action.count:
+                named.append((key, task.group, action))
+            elif (threads := self._barriers.complete(task.group, task.line)).count:
+                self._pass(self._parked.take(key, threads))
+        if named:
+            passing = self._barriers.complete_named([(group, own) for _, group, own in named])
+            for key, group, _ in named:
+                if (threads := group.threads - (group.threads - passing)).count:
+                    self._pass(self._parked.take(key, threads))
+        if not self._ready:  # as when both sides of a branch call __syncwarp
+            for keys in alike.values():
+                self._meet(keys)
+        return bool(self._ready)
+
+    def _meet(self, keys: list[tuple[int, ...]]) -> None:
+        sets = self.batch.machine.sets
+        present = sets.of(sum(self._parked[key].group.threads.bits for key in keys))
+        going: list[tuple[Task, Meeting]] = []
+        for key in keys:
+            group, meeting = self._parked[key].group, self._parked[key].piece.action
+            assert isinstance(meeting, Meeting)
+            if (
+                threads := group.threads.where(meetings.absent(group, meeting, present) == 0)
+            ).count:
+                going.append((self._parked.take(key, threads), meeting))
+        if going:
+            meetings.hold([(task.group, meeting) for task, meeting in going], going[0][0].line)
+        for task, _ in going:
+            self._pass(task)
+
+    def _deadlock(self) -> NoReturn:
+        """Everyone left is waiting. Name one, and one whom it waits for."""
+        batch = self.batch
+        tasks = sorted(self._parked.values(), key=lambda t: isinstance(t.piece.action, Barrier))
+        task, action = tasks[0], tasks[0].piece.action
+        threads, faults = task.group.threads, batch.faults
+        slot = batch.slot(threads, 0)
+        if isinstance(action, Meeting):
+            lanes = int(meetings.absent(task.group, action, threads)[0])
+            other = int(threads.warp[0]) * 32 + (lanes & -lanes).bit_length() - 1
+            rule = "Every lane that the mask names must reach it."
+            rule = rule if action.mask else "All 32 lanes of a warp must reach it together."
+            where = f"`{task.piece.ends}`"
+        else:
+            others = batch.live - threads
+            others = others.where(others.block == threads.block[0]) if others.count else others
+            other = int(others.slot[0]) if others.count else -1
+            rule, where = "Every thread of a block must reach the same barrier.", "the barrier"
+            if isinstance(action, Barrier) and action.count:
+                rule = "Fewer threads come to it than its count says."
+        there = next((t for t in tasks if other >= 0 and t.group.threads.bits >> other & 1), None)
+        message, slots = f"{faults.who(slot)} waits at {where} {at(task.line)}", [slot]
+        if other >= 0 and batch.everyone.bits >> other & 1:
+            slots.append(batch.clocks.first_slot + other)
+            doing = f"waits at another {at(there.line)}" if there else "never comes to it"
+            message += f", but {faults.who(slots[1])} {doing}"
+        faults.stop("barrier", [task.line, there.line if there else 0], slots, f"{message}. {rule}")
+
+
+def _line(task: Task, loop: Loop) -> int:
+    return loop.line or task.group.frame.line

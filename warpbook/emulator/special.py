@@ -1,0 +1,60 @@
+"""Special registers: where a thread is in its launch. The clocks are left out on purpose."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from warpbook.emulator.registers import Group
+from warpbook.emulator.threads import Values
+from warpbook.models.hardware import WARP
+
+Read = Callable[[Group], Values]
+
+
+def _size(of: str, axis: int) -> Read:
+    return lambda group: np.array([(*getattr(group.batch.geometry, of), 1, 1)[axis]])
+
+
+def _position(of: str, axis: int) -> Read:
+    def read(group: Group) -> Values:
+        batch, threads = group.batch, group.threads
+        shape = (*getattr(batch.geometry, of), 1, 1)
+        if shape[axis] == 1:
+            return np.zeros(1, int)
+        if of == "block":
+            number = threads.slot - threads.block * batch.geometry.slots
+        else:
+            one_block = threads.block[0] == threads.block[-1]
+            number = (threads.block[:1] if one_block else threads.block) + batch.first_block
+        position: Values = number // math.prod(shape[:axis]) % shape[axis]
+        return position
+
+    return read
+
+
+def _lanes(mask: Callable[[Values], Values]) -> Read:
+    return lambda group: mask(1 << group.threads.lane) & 0xFFFFFFFF
+
+
+REGISTERS: dict[str, Read] = {
+    **{
+        f"%{name}.{letter}": make(of, axis)
+        for name, make, of in (
+            ("tid", _position, "block"),
+            ("ntid", _size, "block"),
+            ("ctaid", _position, "grid"),
+            ("nctaid", _size, "grid"),
+        )
+        for axis, letter in enumerate("xyz")
+    },
+    "WARP_SZ": lambda _: np.array([WARP]),
+    "%laneid": lambda group: group.threads.lane,
+    "%lanemask_eq": _lanes(lambda bit: bit),
+    "%lanemask_lt": _lanes(lambda bit: bit - 1),
+    "%lanemask_le": _lanes(lambda bit: 2 * bit - 1),
+    "%lanemask_gt": _lanes(lambda bit: -2 * bit),
+    "%lanemask_ge": _lanes(lambda bit: -bit),
+    "%dynamic_smem_size": lambda group: np.array([group.batch.machine.dynamic_bytes]),
+    "%reserved_smem_offset_1": lambda group: np.array([group.batch.machine.program.reserved]),
+}
