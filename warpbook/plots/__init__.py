@@ -1,6 +1,7 @@
 """Pictures and listings of plain data. Nothing here launches a kernel."""
 
 from warpbook.display import Table
+from warpbook.plots.accesses import warp_access
 from warpbook.plots.charts import bars, curves
 from warpbook.plots.ladder import staircase, tuning
 from warpbook.plots.listings import diff, side_by_side, source
@@ -22,6 +23,7 @@ __all__ = [
     "source",
     "staircase",
     "tuning",
+    "warp_access",
     "warp_load",
     "warp_tiles",
     "waves",
