@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from warpbook import device, settings
+from warpbook.exercises import work
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -23,11 +24,18 @@ def default_settings(monkeypatch):
         monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True)
+def work_folder(default_settings, tmp_path, monkeypatch):
+    """No test sees the real work/."""
+    monkeypatch.setenv(work.FOLDER, str(tmp_path / "work"))
+    return tmp_path / "work"
+
+
 @pytest.fixture
 def course(tmp_path, monkeypatch):
     """A copy of the course that a test may damage, under an awkward name."""
     folder = tmp_path / "my cöurse"
-    for part in ("kernels", "lectures"):
+    for part in ("kernels", "lectures", "solutions", "workshops"):
         shutil.copytree(ROOT / part, folder / part)
     shutil.copytree(
         ROOT / "recordings", folder / "recordings", ignore=shutil.ignore_patterns("mine")

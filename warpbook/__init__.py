@@ -10,14 +10,20 @@ from warpbook.measuring import measure
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
+    from warpbook.exercises import check
+
     xp: Any
 
-__all__ = ["Kernel", "WarpbookError", "measure", "xp"]
+__all__ = ["Kernel", "WarpbookError", "check", "measure", "xp"]
 
 
 def __getattr__(name: str) -> Any:
     if name == "xp":  # looked up late, so that importing Warpbook does not wake the GPU
         return device.array_module()
+    if name == "check":  # likewise, so that it does not load Matplotlib
+        from warpbook.exercises import check
+
+        return check
     raise AttributeError(f"module 'warpbook' has no attribute {name!r}")
 
 

@@ -4,11 +4,14 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from warpbook import device, settings
-from warpbook.cli import bench, book, doctor, notebooks, record, testing
+from warpbook.cli import bench, book, check, doctor, notebooks, record, testing
 from warpbook.errors import WarpbookError
+
+_RUN_NOTEBOOKS = ("test", "run", "record")  # their cells must not touch the student's answers
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -25,7 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if settings.current().require_gpu and args.command != "doctor":
             device.cupy()  # fail now, and not in each notebook
-        return int(args.action(args) or 0)
+        with check.work_set_aside() if args.command in _RUN_NOTEBOOKS else nullcontext():
+            return int(args.action(args) or 0)
     except (WarpbookError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
@@ -78,8 +82,17 @@ def _parser() -> argparse.ArgumentParser:
     ratios.add_argument("--plot", type=Path, metavar="FILE.png", help="also save the staircase")
     ratios.set_defaults(action=lambda args: bench.bench(args.json, args.plot))
 
-    check = command("doctor", "what this machine can run live, and how to get the rest")
-    check.set_defaults(action=lambda _: doctor.doctor())
+    judge = command("check", "judge an answer to an exercise", "replay", "require")
+    which = judge.add_mutually_exclusive_group(required=True)
+    which.add_argument("exercise", nargs="?", metavar="EXERCISE", help="a name from --list")
+    which.add_argument("--list", action="store_true", help="print the exercises' names")
+    which.add_argument("--solutions", action="store_true", help="judge every solution")
+    text = "the answer; by default, the copy in work/"
+    judge.add_argument("file", nargs="?", type=Path, metavar="FILE", help=text)
+    judge.set_defaults(action=lambda a: check.check(a.exercise, a.file, a.list, a.solutions))
+
+    health = command("doctor", "what this machine can run live, and how to get the rest")
+    health.set_defaults(action=lambda _: doctor.doctor())
 
     setup = command("setup", "only the set-up, which ./course does before any command")
     setup.set_defaults(action=lambda _: doctor.ready())

@@ -1,0 +1,67 @@
+"""The judge on a real GPU."""
+
+import time
+
+import pytest
+
+from warpbook import check, device
+from warpbook.exercises import on_gpu
+from warpbook.exercises.catalogue import EXERCISES
+
+pytestmark = pytest.mark.gpu
+# The emulator never sees a size above a million, so only the GPU can find these.
+ANSWER = """
+// @grid  ceil_div(n, 256)
+// @block 256
+extern "C" __global__ void fuse(int n, const float* x, float* y) {
+  const int i = blockIdx.x * 256 + threadIdx.x;
+  if (i >= n) return;
+  if (i == 5000000) { TROUBLE }
+  y[i] = sinf(x[i]) * x[i] + x[i];
+}
+"""
+SPIN_20_SECONDS = """
+  unsigned long long start, now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
+  do {
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  } while (now - start < 20000000000ull);
+"""
+
+
+@pytest.fixture
+def survivor():
+    """An array in this process, which must still work after the test."""
+    array = device.cupy().arange(1000)
+    yield
+    assert int((2 * array).sum()) == 999_000
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_every_solution_passes_and_is_timed(name):
+    verdict = check(name, EXERCISES[name].solution)
+    assert verdict.passed and verdict.seconds, verdict
+    gpu = device.local_gpu()
+    assert gpu.name in verdict.message
+    assert EXERCISES[name].large.bytes / (3 * gpu.memory_bytes_per_s) < verdict.seconds < 1
+
+
+@pytest.mark.parametrize(
+    ("trouble", "cause", "words"),
+    [
+        ("y[size_t(n) << 16] = 0;", "gpu-fault", "illegal"),
+        ("y[n] = 0;", "guard-zone", "after `y`"),
+        ("return;", "wrong-output", "1 is never written"),
+    ],
+)
+def test_trouble_at_the_large_size_is_found(survivor, trouble, cause, words):
+    verdict = check("f1_fuse", ANSWER.replace("TROUBLE", trouble))
+    assert verdict.cause == cause and words in verdict.message, verdict
+
+
+def test_a_hang_is_stopped_at_the_limit(survivor, monkeypatch):
+    monkeypatch.setattr(on_gpu, "LIMIT_SECONDS", 10)
+    start = time.monotonic()
+    verdict = check("f1_fuse", ANSWER.replace("TROUBLE", SPIN_20_SECONDS))
+    assert verdict.cause == "hang" and str(EXERCISES["f1_fuse"].large) in verdict.message, verdict
+    assert time.monotonic() - start < 19

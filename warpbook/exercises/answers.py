@@ -1,0 +1,53 @@
+"""`check`: finds the answer in whatever form it was given, has it judged, and saves it."""
+
+import os
+import re
+from pathlib import Path
+
+from warpbook.errors import CompileError, WarpbookError
+from warpbook.exercises import catalogue, work
+from warpbook.exercises.exercise import Exercise
+from warpbook.exercises.judge import judge
+from warpbook.exercises.verdict import Verdict
+from warpbook.kernel import Kernel
+
+_FILE = re.compile(r"[^\n;{]*\.cu")  # a string that can only be the name of a file
+
+
+def check(exercise: str, answer: str | Kernel | os.PathLike[str] | None = None) -> Verdict:
+    """Judge a CUDA string, a Kernel or a file; with no answer, the copy in work/.
+
+    A string or a Kernel is also saved in work/. A wrong answer is never an exception.
+    """
+    found = catalogue.find(exercise)
+    if answer is None:
+        note, copy = work.start(found), work.copy_of(found)
+        verdict = _check_file(found, copy if os.path.lexists(copy) else found.starter)
+        return verdict.with_notes(note or f"This is the verdict on {work.shown(copy)}.")
+    if isinstance(answer, os.PathLike) or (isinstance(answer, str) and _FILE.fullmatch(answer)):
+        return _check_file(found, Path(answer))
+    if not isinstance(answer, str | Kernel):
+        raise WarpbookError(
+            f"an answer is a string of CUDA, a Kernel or a Path, but got {answer!r:.60}"
+        )
+
+    kernel = Kernel(answer, found.kernel) if isinstance(answer, str) else answer
+    verdict = judge(found, kernel)
+    if verdict.cause == "not-yet" or not kernel.source.strip():
+        return verdict
+    whole = _all_in_source(found, kernel)
+    saved = work.save(found, kernel.source, verdict.passed and whole)
+    lacks = "The file holds only the source, without this Kernel's own name, options or geometry."
+    return verdict.with_notes(saved, "" if whole else lacks)
+
+
+def _check_file(exercise: Exercise, path: Path) -> Verdict:
+    return judge(exercise, Kernel.from_file(path, exercise.kernel))
+
+
+def _all_in_source(exercise: Exercise, kernel: Kernel) -> bool:
+    """Whether the saved source would be judged as this kernel was."""
+    try:
+        return kernel.key() == Kernel(kernel.source, exercise.kernel).key()
+    except CompileError:  # an unreadable geometry, which the verdict has already named
+        return True

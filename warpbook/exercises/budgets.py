@@ -1,0 +1,76 @@
+"""Limits on what a right answer may spend."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from warpbook import plots
+from warpbook.emulator import Report
+from warpbook.exercises.verdict import RejectedError, Verdict
+from warpbook.kernel import Launch
+from warpbook.measuring.case import Case
+
+# What a budget can count, as a sum of the emulator's counters.
+_COUNTERS = {
+    "global sectors": ("global_load_sectors", "global_store_sectors", "global_atomic_sectors"),
+    "global requests": ("global_load_requests", "global_store_requests"),
+    "global load requests": ("global_load_requests",),
+    "shared wavefronts": ("shared_load_wavefronts", "shared_store_wavefronts"),
+    "shared load wavefronts": ("shared_load_wavefronts",),
+}
+_UNITS = {
+    "sectors": "A sector is 32 bytes.",
+    "requests": "A request is one warp's load or store.",
+    "wavefronts": "A wavefront is one turn of shared memory, which gives a float from each bank.",
+}
+
+
+@dataclass(frozen=True)
+class Budget:
+    what: str  # a key of _COUNTERS
+    most: int
+    hint: str
+
+    def enforce(self, report: Report, launch: Launch, case: Case) -> str:
+        """What was spent, in words. An overrun is raised."""
+        counters = [getattr(report, name) for name in _COUNTERS[self.what]]
+        spent = sum(map(int, counters))
+        if spent <= self.most:
+            return f"It takes {spent:,} {self.what} on {case}, within the budget of {self.most:,}."
+        by_line = sum((Counter(counter.by_line) for counter in counters), Counter[int]())
+        ((line, cost),) = by_line.most_common(1)
+        quoted = "".join(launch.unit.source.split("\n")[line - 1 : line])
+        # A line often uses both memories, and the picture should show only the one that overran.
+        space, *_, unit = self.what.split()
+        accesses = tuple(each for each in report.accesses if each.space == space)
+        raise RejectedError(
+            Verdict(
+                "budget",
+                f"The results are right, but on {case} it takes {spent:,} {self.what}, and the "
+                f"budget is {self.most:,}. {_UNITS[unit]} The costliest line "
+                f"takes {cost:,}:",
+                listing=f"{line:6} | {quoted.strip()}",
+                hint=self.hint,
+                lines=(line,),
+                picture=plots.warp_access(replace(report, accesses=accesses), line),
+            )
+        )
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """A range for the number of blocks. The grid tells it, so it is judged with no launch."""
+
+    least: int
+    most: int | None
+    hint: str
+
+    def enforce(self, launch: Launch, case: Case) -> None:
+        if launch.blocks < self.least:
+            limit = f"it takes at least {self.least:,} to keep a GPU busy"
+        elif self.most is not None and launch.blocks > self.most:
+            limit = f"the budget is {self.most:,}"
+        else:
+            return
+        blocks = f"{launch.blocks:,} block{'s' * (launch.blocks > 1)}"
+        message = f"The results are right, but on {case} the grid has {blocks}, and {limit}."
+        raise RejectedError(Verdict("budget", message, hint=self.hint))

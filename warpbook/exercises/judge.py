@@ -1,0 +1,141 @@
+"""The one judge: compile, then the emulator, then the budgets, then the GPU if there is one."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from warpbook import device, settings
+from warpbook.compiler import text
+from warpbook.errors import (
+    CompileError,
+    LaunchError,
+    TooBigError,
+    UnavailableError,
+    UnsupportedError,
+)
+from warpbook.exercises import emulated, on_gpu
+from warpbook.exercises.compiling import compiled_launch
+from warpbook.exercises.exercise import Exercise
+from warpbook.exercises.verdict import RejectedError, Verdict
+from warpbook.kernel import Kernel, Launch
+from warpbook.measuring.case import Case
+
+
+def judge(exercise: Exercise, kernel: Kernel) -> Verdict:
+    """Whatever is wrong with the answer is returned. What is wrong with the machine is raised."""
+    starter = Kernel.from_file(exercise.starter, exercise.kernel)
+    try:
+        if kernel.key() == starter.key():
+            verdict = Verdict("not-yet", "This is still the starter. Edit it, and check again.")
+        else:
+            verdict = examine(exercise, kernel)
+    except CompileError as error:  # the key reads the geometry
+        verdict = _not_compiled(error)
+    return replace(verdict, exercise=exercise.name)
+
+
+def examine(exercise: Exercise, kernel: Kernel) -> Verdict:
+    """The verdict on any source, the starter's too."""
+    try:
+        return _examine(exercise, kernel)
+    except RejectedError as error:
+        return error.verdict
+    except CompileError as error:
+        return _not_compiled(error)
+
+
+def _not_compiled(error: CompileError) -> Verdict:
+    message, _, log = str(error).partition("\n\n")
+    return Verdict("compile", message, listing=log.strip("\n"))
+
+
+@dataclass
+class _Findings:
+    """What is known of an answer before it meets a GPU."""
+
+    launches: list[tuple[Case, Launch]] = field(default_factory=list)
+    gap: str = ""  # why the emulator could not run some case
+    spent: list[str] = field(default_factory=list)  # a sentence for each budget that was counted
+    printed: str = ""
+
+    def verdict(self) -> Verdict:
+        if self.gap:
+            return Verdict("not-judged", self.gap, hint="Write it another way, or use a GPU.")
+        right = f"It is right at {len(self.launches)} sizes in the emulator, with no faults."
+        return Verdict("passed", " ".join([right, *self.spent]), printed=self.printed)
+
+
+def _examine(exercise: Exercise, kernel: Kernel) -> Verdict:
+    has_gpu = _has_gpu()
+    found = _Findings()
+    reports = {}
+    for case in exercise.small:
+        try:
+            with _explaining_refusals(case):
+                launch = compiled_launch(kernel, case)
+                found.launches.append((case, launch))
+                reports[case] = emulated.run(exercise, case, launch)
+        except (UnsupportedError, TooBigError) as error:
+            found.gap = found.gap or f"The emulator cannot run this on {case}: {error}"
+            if not has_gpu:
+                return found.verdict()
+        except RejectedError as error:
+            right = "; ".join(map(str, reports))
+            return error.verdict.with_notes(right and f"It was right on {right}.")
+
+    # Wrong results are told first, since a budget means nothing until they are right.
+    with _explaining_refusals(exercise.large):
+        large = compiled_launch(kernel, exercise.large)
+    for rule in exercise.rules:
+        if broken := rule(text.tokens(kernel.source)):
+            return Verdict("rule", broken)
+    if exercise.blocks:
+        exercise.blocks.enforce(large, exercise.large)
+    case, launch = found.launches[0]
+    if case in reports:
+        found.spent = [budget.enforce(reports[case], launch, case) for budget in exercise.budgets]
+        found.printed = emulated.printed(reports[case])
+    return _on_gpu(exercise, found, large) if has_gpu else found.verdict()
+
+
+def _on_gpu(exercise: Exercise, found: _Findings, large: Launch) -> Verdict:
+    try:
+        verdict = on_gpu.run(exercise, [*found.launches, (exercise.large, large)])
+    except UnavailableError as error:
+        why = f"The GPU could not be used: {error}."
+        if _gpu_is_required():
+            raise UnavailableError(why) from None
+        return found.verdict().with_notes(why)
+    if not verdict.passed:
+        return verdict
+    if exercise.budgets and not found.spent:
+        message = f"The results are right on the GPU, but the budget was not counted. {found.gap}"
+        return Verdict("not-judged", message, hint="Write it another way.")
+    right = f"It is right at {len(found.launches) + 1} sizes on the GPU"
+    right += "." if found.gap else ", and the emulator finds no faults."
+    message = " ".join([right, *found.spent, verdict.message])
+    unchecked = found.gap and f"Races may have gone unseen. {found.gap}"
+    return replace(verdict, message=message, printed=found.printed).with_notes(unchecked)
+
+
+def _has_gpu() -> bool:
+    if _gpu_is_required():
+        device.cupy()  # raises, with the reason
+    return device.has_gpu() and not settings.current().replay
+
+
+def _gpu_is_required() -> bool:
+    now = settings.current()
+    return now.require_gpu and "launch" not in now.allow_replay
+
+
+@contextmanager
+def _explaining_refusals(case: Case) -> Iterator[None]:
+    try:
+        yield
+    except LaunchError as error:
+        empty = re.search(r"^grid \([^)]*\b0\b", str(error))
+        hint = "Round the grid up with `ceil_div`, since `/` rounds down." if empty else ""
+        verdict = Verdict("launch", f"On {case}, it cannot launch: {error}.", hint=hint)
+        raise RejectedError(verdict) from None

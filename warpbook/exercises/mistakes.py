@@ -1,0 +1,146 @@
+"""Recognises the usual mistakes by the outputs that they leave."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from warpbook.kernel import Launch
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """A wrong result, in NumPy arrays."""
+
+    launch: Launch
+    values: Mapping[str, Any]  # the kernel's arguments, by the case's names
+    got: Any
+    expected: Any
+    allowed: float  # the largest error that passes
+    unwritten: Any  # a mask
+    stale: Any  # a mask of the outputs that depend on what the buffer held before
+
+    def near(self, values: Any) -> Any:
+        return abs(self.got - values) <= self.allowed
+
+    def equal(self, values: Any) -> bool:
+        """Whether every output that was written matches these values."""
+        return bool(not self.unwritten.all() and (self.near(values) | self.unwritten).all())
+
+    @cached_property
+    def wrong(self) -> Any:
+        return ~self.near(self.expected) & ~self.unwritten
+
+    @cached_property
+    def right_corner(self) -> tuple[int, ...] | None:
+        """The shape of the right outputs, if they are exactly a box that starts at the first."""
+        right = self.near(self.expected)
+        axes = range(right.ndim)
+        shape = tuple(int(right.any(tuple(b for b in axes if b != a)).sum()) for a in axes)
+        return shape if right.any() and right[tuple(map(slice, shape))].all() else None
+
+
+Mistake = Callable[[Outputs], str]  # a hint, or "" if the outputs do not fit the pattern
+
+
+def hint(outputs: Outputs, own: Iterable[Mistake]) -> str:
+    return next(filter(None, (mistake(outputs) for mistake in (*own, *_GENERAL))), "")
+
+
+def _nothing_written(outputs: Outputs) -> str:
+    if not outputs.unwritten.all():
+        return ""
+    return (
+        "The kernel wrote nothing. Check that it stores its result, and which way its guard faces."
+    )
+
+
+def _adds_to_output(outputs: Outputs) -> str:
+    if not outputs.stale.any():
+        return ""
+    return (
+        "The result depends on what the output held before, and the judge fills it with NaN. "
+        "Sum in a variable that starts at zero, then store it with `=`, not `+=`."
+    )
+
+
+def _stops_early(outputs: Outputs) -> str:
+    if outputs.wrong.any() or outputs.right_corner is None:
+        return ""
+    launch, size = outputs.launch, outputs.got.size
+    written = size - int(outputs.unwritten.sum())
+    if written <= size / 2 and (written <= launch.threads or written * launch.blocks <= size):
+        return (
+            f"Only one block's outputs were written, by a grid of {launch.blocks:,}. The `@grid` "
+            "has to grow with the size, and a thread's index has to include `blockIdx`."
+        )
+    return (
+        "The outputs stop short of the end. Round the `@grid` up with `ceil_div`, since `/` rounds "
+        "down, and check that the guard lets the last outputs through."
+    )
+
+
+def _transposed(outputs: Outputs) -> str:
+    expected = outputs.expected
+    if expected.ndim != 2 or not outputs.equal(expected.T.reshape(expected.shape)):
+        return ""
+    return (
+        "These are the right values, transposed. Element `[row][col]` of a row-major matrix is at "
+        "`row * columns + col`."
+    )
+
+
+def _part_of_k(outputs: Outputs) -> str:
+    if not {"K", "A", "B"} <= outputs.values.keys():
+        return ""
+    corner = slice(8)  # enough to rule out chance, and cheap at any size
+    A, B = outputs.values["A"][corner].astype(float), outputs.values["B"][:, corner].astype(float)
+    products = A.T[:, :, None] * B[:, None, :]
+    K = len(products)
+
+    def terms(sums: Any) -> int:
+        fits = (abs(sums[:-1] - outputs.got[corner, corner]) <= outputs.allowed).all((1, 2))
+        return int(fits.argmax()) + 1 if fits.any() else 0
+
+    if count := terms(products.cumsum(0)):
+        return (
+            f"Each sum has only the first {count:,} of its {K:,} products. The loop over K misses "
+            "its last step, which may be part of a tile."
+        )
+    if count := terms(products[::-1].cumsum(0)):
+        return (
+            f"Each sum has only the last {count:,} of its {K:,} products. Add to it with `+=`, and "
+            "set it to zero only once, before the loop over K."
+        )
+    return ""
+
+
+def _zeros(outputs: Outputs) -> str:
+    if outputs.wrong.any() and outputs.equal(0):
+        return "Every output is zero. Check that the values you compute reach the store."
+    return ""
+
+
+def _imprecise(outputs: Outputs) -> str:
+    error = abs(outputs.got - outputs.expected).max()
+    if error <= 2e-3 * abs(outputs.expected).max():
+        return "The values are close, but not to fp32's precision. Keep every step in `float`."
+    return ""
+
+
+def _wrong_at_edge(outputs: Outputs) -> str:
+    if outputs.right_corner is None or outputs.wrong.mean() > 0.5:
+        return ""
+    return "Only the outputs at the far edge are wrong. Check the guards of the last, partial tile."
+
+
+_GENERAL = (
+    _nothing_written,
+    _adds_to_output,
+    _stops_early,
+    _transposed,
+    _part_of_k,
+    _zeros,
+    _imprecise,
+    _wrong_at_edge,
+)

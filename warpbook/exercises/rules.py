@@ -1,0 +1,19 @@
+"""Rules on an answer's source, which close the easy ways round a budget."""
+
+import re
+
+
+def no_atomics(tokens: list[str]) -> str:
+    if any(re.match(r'atomic([A-Z]|_ref$|$)|".*\b(atom|red)\.', token) for token in tokens):
+        return "Use plain loads and stores here: the budget does not count atomics."
+    return ""
+
+
+def volatile_shared(tokens: list[str]) -> str:
+    statements = [part.split() for part in re.split("[;{}]", " ".join(tokens))]
+    if any("__shared__" in words and "volatile" not in words for words in statements):
+        return (
+            "Keep the tiles `volatile`. Without it, the compiler finds the reuse that this "
+            "exercise asks you to write."
+        )
+    return ""

@@ -1,0 +1,98 @@
+"""What the judge says of an answer."""
+
+from dataclasses import dataclass, replace
+from html import escape
+
+from warpbook.display import Shown
+from warpbook.plots.style import GREEN, GREY, RED, Picture
+
+# Any other cause is a failure.
+_HEADINGS = {
+    "passed": ("passed", GREEN),
+    "not-yet": ("not yet", GREY),
+    "not-judged": ("not judged", GREY),
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict(Shown):
+    cause: str  # docs/exercises.md lists them
+    message: str
+    listing: str = ""  # the compiler's log or lines of source, shown as they are
+    hint: str = ""
+    lines: tuple[int, ...] = ()  # of the answer, for a fault or a budget
+    picture: Picture | None = None
+    text_picture: str = ""  # stands in for the picture in a terminal
+    printed: str = ""  # the start of what the kernel printed
+    seconds: float | None = None  # at the large size: only for a pass, and only on a GPU
+    notes: tuple[str, ...] = ()
+    exercise: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.cause == "passed"
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def with_notes(self, *notes: str) -> "Verdict":
+        return replace(self, notes=(*self.notes, *filter(None, notes)))
+
+    def _heading(self) -> tuple[str, str]:
+        words, colour = _HEADINGS.get(self.cause, (f"failed ({self.cause})", RED))
+        return f"{self.exercise}: {words}", colour
+
+    def __str__(self) -> str:
+        parts = [
+            self._heading()[0],
+            self.message,
+            self.listing,
+            self.text_picture,
+            self.printed and f"The kernel printed:\n{self.printed}",
+            self.hint and f"Hint: {self.hint}",
+            *self.notes,
+        ]
+        return "\n".join(filter(None, parts))
+
+    def html(self) -> str:
+        heading, colour = self._heading()
+        parts = [
+            f'<p style="margin: 0.3em 0"><strong>{escape(heading)}</strong></p>',
+            _paragraph(self.message),
+            _listing(self.listing),
+            _image(self.picture) if self.picture else "",
+            self.printed and _paragraph("The kernel printed:") + _listing(self.printed),
+            self.hint and _paragraph(f"Hint: {self.hint}"),
+            *(_paragraph(note, "; font-size: 0.85em") for note in self.notes),
+        ]
+        # The classes keep MathJax, in JupyterLab and on the site, away from a $ in the answer.
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore" '
+            f'style="border-left: 4px solid {colour}; padding: 0.1em 0.8em">{"".join(parts)}</div>'
+        )
+
+
+class RejectedError(Exception):
+    """Carries a verdict out of whichever step of the judge found it."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        super().__init__(verdict)
+        self.verdict = verdict
+
+
+def _paragraph(text: str, style: str = "") -> str:
+    pieces = escape(text).split("`")
+    if len(pieces) % 2:  # the backticks pair up
+        pieces = ["".join(f"<code>{p}</code>" if i % 2 else p for i, p in enumerate(pieces))]
+    return f'<p style="margin: 0.3em 0{style}">{"`".join(pieces)}</p>'
+
+
+def _listing(text: str) -> str:
+    return text and f'<pre style="margin: 0.5em 0; overflow-x: auto">{escape(text)}</pre>'
+
+
+def _image(picture: Picture) -> str:
+    return (
+        f'<img src="data:image/png;base64,{picture.base64}" alt="{escape(picture.alt)}" '
+        f'width="{picture.width}" style="max-width: 100%; height: auto">'
+    )
