@@ -45,6 +45,7 @@ def test_a_starter_with_another_grid_is_an_attempt():
     [
         ([("+ x[i];", "+ z;")], "compile", 'identifier "z" is undefined'),
         ([(RIGHT, 'asm("no.such.op;");')], "compile", "ptxas"),
+        ([("// y =", "// \0 y =")], "compile", "NUL byte"),
         ([("@grid ", "@grids ")], "compile", "there is no @grids"),
         ([("ceil_div(n,", "ceil_div(m,")], "compile", "uses `m`"),
         ([("// @block 256", "")], "launch", "does not state its launch geometry"),
@@ -67,7 +68,7 @@ def test_a_verdict_names_its_cause(edits, cause, words):
     assert verdict.cause == cause and words in str(verdict) and not verdict.passed, verdict
 
 
-@pytest.mark.parametrize("source", ["", "hello", "def fuse(n, x, y):\n    pass\n", "fuse \0"])
+@pytest.mark.parametrize("source", ["", "hello", "def fuse(n, x, y):\n    pass\n"])
 def test_text_that_is_not_cuda_gets_a_verdict(source):
     assert check("f1_fuse", source).cause in ("signature", "compile", "launch")
 

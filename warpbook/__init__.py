@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from warpbook import device
 from warpbook.errors import WarpbookError
 from warpbook.kernel import Kernel
-from warpbook.measuring import measure
+from warpbook.measuring.measure import measure
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell

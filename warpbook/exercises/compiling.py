@@ -15,6 +15,8 @@ _C_TYPES = {"float32": "float", "float16": "half"}
 
 def compiled_launch(kernel: Kernel, case: Case) -> Launch:
     """The launch on this case. A mistake in the source, or in its geometry, is raised."""
+    if "\0" in kernel.source:  # the compiler would take it for the end of the file
+        raise CompileError(f"{kernel.filename} holds a NUL byte: save it as plain text")
     try:
         launch = plan(kernel, case)
     except (CompileError, LaunchError):

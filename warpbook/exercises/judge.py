@@ -77,7 +77,7 @@ def _examine(exercise: Exercise, kernel: Kernel) -> Verdict:
                 found.launches.append((case, launch))
                 reports[case] = emulated.run(exercise, case, launch)
         except (UnsupportedError, TooBigError) as error:
-            found.gap = found.gap or f"The emulator cannot run this on {case}: {error}"
+            found.gap = found.gap or f"On {case}, {error}"
             if not has_gpu:
                 return found.verdict()
         except RejectedError as error:

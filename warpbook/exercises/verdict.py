@@ -88,7 +88,9 @@ def _paragraph(text: str, style: str = "") -> str:
 
 
 def _listing(text: str) -> str:
-    return text and f'<pre style="margin: 0.5em 0; overflow-x: auto">{escape(text)}</pre>'
+    return (
+        text and f'<pre style="margin: 0; padding: 0.4em 0; overflow-x: auto">{escape(text)}</pre>'
+    )
 
 
 def _image(picture: Picture) -> str:
