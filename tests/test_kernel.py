@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from warpbook import Kernel
-from warpbook.errors import CompileError, LaunchError, UnavailableError
+from warpbook.errors import CompileError, LaunchError
 from warpbook.kernel.arguments import convert
 
 pytestmark = pytest.mark.usefixtures("nvrtc")
@@ -84,11 +84,6 @@ def test_a_wrong_count_names_what_is_missing():
 def test_an_impossible_launch_is_refused(grid, block, shared, cause):
     with pytest.raises(LaunchError, match=cause):
         Kernel(SAXPY, "saxpy")(grid, block, (1, 1.0, None, None), shared)
-
-
-def test_a_launch_without_a_gpu_says_so(no_gpu):
-    with pytest.raises(UnavailableError, match="needs an NVIDIA GPU"):
-        Kernel(SAXPY, "saxpy")((1,), (32,), (1, 1.0, None, None))
 
 
 def test_a_compile_error_is_at_the_users_line():

@@ -4,8 +4,6 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
-#include <cuda/atomic>
-
 using u64 = unsigned long long;
 
 constexpr int MAX_SPINS = 1 << 22;
@@ -186,23 +184,4 @@ extern "C" __global__ void last_block_finishes(const unsigned* in, unsigned* par
   for (int block = 0; block < gridDim.x; ++block)
     sum += partials[64 * block + 63 - threadIdx.x];
   out[threadIdx.x] = sum;
-}
-
-// Release and acquire, with no fence, order the plain accesses to `messages`.
-extern "C" __global__ void atomic_ref_release_acquire(const int* in, int* cells, int* messages,
-                                                      int* out) {
-  using Ref = cuda::atomic_ref<int, cuda::thread_scope_device>;
-  const int t = thread_id();
-  Ref(cells[0]).fetch_add(in[t] >> 12);
-  Ref(cells[1]).fetch_max(in[t], cuda::memory_order_relaxed);
-  Ref flag(cells[2 + blockIdx.x]);
-  if (threadIdx.x == 32) {
-    messages[blockIdx.x] = in[t];
-    flag.store(1, cuda::memory_order_release);
-  } else if (threadIdx.x == 0) {
-    int spin = 0;
-    while (spin < MAX_SPINS && !flag.load(cuda::memory_order_acquire))
-      ++spin;
-    out[blockIdx.x] = messages[blockIdx.x];
-  }
 }

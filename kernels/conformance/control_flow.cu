@@ -150,3 +150,18 @@ extern "C" __global__ void barriers_in_uniform_branches(const unsigned* in, unsi
   }
   out[thread_id()] = x;
 }
+
+// NVRTC turns even a dense switch into comparisons, so this jump table is written in PTX.
+extern "C" __global__ void jump_table(const unsigned* in, unsigned* out) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  unsigned x = in[i];
+  asm volatile(
+      "{ table: .branchtargets first, second, done;\n"
+      "  brx.idx %1, table;\n"
+      "  first: add.u32 %0, %0, 7;\n"
+      "  second: xor.b32 %0, %0, 0xff00;\n"
+      "  done: }"
+      : "+r"(x)
+      : "r"(in[i + 1000] % 3));
+  out[i] = x;
+}

@@ -137,3 +137,13 @@ extern "C" __global__ void inline_ptx_carries(const unsigned* p, const unsigned*
       : "r"(b));
   store(out, r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7], r[8], chosen);
 }
+
+extern "C" __global__ void permutation_modes(const unsigned* a, const unsigned* b, unsigned* out) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  unsigned* mine = out + 6 * i;
+  asm("prmt.b32.f4e %0, %6, %7, %8; prmt.b32.b4e %1, %6, %7, %8; prmt.b32.rc8 %2, %6, %7, %8;"
+      "prmt.b32.ecl %3, %6, %7, %8; prmt.b32.ecr %4, %6, %7, %8; prmt.b32.rc16 %5, %6, %7, %8;"
+      : "=&r"(mine[0]), "=&r"(mine[1]), "=&r"(mine[2]), "=&r"(mine[3]), "=&r"(mine[4]),
+        "=&r"(mine[5])
+      : "r"(a[i]), "r"(b[i]), "r"(i));
+}

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from warpbook import device, paths, settings
-from warpbook.cli import bench, key_log, notebooks
+from warpbook.cli import bench, conformance, key_log, notebooks
 from warpbook.errors import RecordingError
 from warpbook.measuring import recordings
 
@@ -24,15 +24,16 @@ def test(slow: bool) -> int:
             return failed
         asked = {path: set(key_log.read(Path(logs, path.name))) for path in book}
         with settings.changed({settings.REPLAY: 1, settings.REQUIRE_GPU: 0}):
-            for_bench = set(key_log.during(bench.ratios)[1])
-    if problems := audit(asked, for_bench):
+            others = set(key_log.during(bench.ratios)[1])
+            others.update(key_log.during(conformance.obtain_all)[1])
+    if problems := audit(asked, others):
         raise RecordingError("\n  ".join(["the recordings and notebooks disagree:", *problems]))
     print(f"{len(recordings.in_course())} recordings agree with the {len(book)} notebooks")
     return 0
 
 
 def audit(asked: Mapping[Path, set[str]], for_bench: set[str]) -> list[str]:
-    """What is wrong, given the recordings that each notebook and the benchmarks ask for."""
+    """What is wrong, given the recordings that each notebook asks for, and all the others."""
     problems = []
     for path, keys in asked.items():
         stored = notebooks.read(path).metadata.get("warpbook", {}).get("recordings", [])

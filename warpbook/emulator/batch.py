@@ -65,7 +65,8 @@ class Machine:
 
 class Batch:
     def __init__(self, machine: Machine, first_block: int, blocks: int) -> None:
-        self.machine, self.first_block, self.blocks = machine, first_block, blocks
+        self.machine: Machine = machine
+        self.first_block, self.blocks = first_block, blocks
         self.geometry, self.budget, self.faults = machine.geometry, machine.budget, machine.faults
         self.patterns, self.traffic, self.nans = machine.patterns, machine.traffic, machine.nans
         self.clocks = Clocks(machine.history, machine.sets, first_block)

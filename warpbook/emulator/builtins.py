@@ -62,7 +62,7 @@ def _format(group: Group, thread: int, form: int, values: int, line: int) -> tup
         size = max(4, struct.calcsize(code))
         start = -(-offset // size) * size
         offset, taken = start + size, taken + 1
-        return struct.unpack_from(code, packed[start:offset].ljust(size, b"\0"))[0]  # type: ignore[no-any-return]
+        return struct.unpack_from(code, packed[start:offset].ljust(size, b"\0"))[0]
 
     def convert(found: re.Match[str]) -> str:
         flags, width, digits, length, kind = found.groups()

@@ -4,7 +4,7 @@ Time ticks at every access. A tag holds an access's time, whether it was atomic 
 ("strong"), and its thread's slot in the whole launch. An earlier access is ordered before a
 thread's next one if it was the thread's own; or a barrier or __syncwarp joined the two since; or
 its warp then made a strong write, and the other warp has since used a strong read. That last rule
-does not match up the addresses, so it never blames a correct lock or flag, and can miss a wrong one.
+ignores the addresses, so it never blames a correct lock or flag, but can miss a bad one.
 """
 
 from array import array

@@ -140,8 +140,6 @@ class Decoding:
             case Name(text) if text in special.REGISTERS:
                 read = special.REGISTERS[text]
                 return lambda group: read(group).astype(dtype)
-            case Address(Literal(value), offset):
-                return self.reader(Literal(value + offset), dtype)
         return self._symbol_reader(operand, dtype)
 
     def _symbol_reader(self, operand: Operand, dtype: Any) -> Reader:

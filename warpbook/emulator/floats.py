@@ -3,6 +3,8 @@
 A result is worked out as a float64 and the error left over, and then rounded once.
 """
 
+import math
+from fractions import Fraction
 from typing import Any
 
 import ml_dtypes
@@ -47,6 +49,10 @@ def exact_sum(a: Values, b: Values) -> Exact:
 
 
 def exact_product(a: Values, b: Values) -> Exact:
+    return _mend_extremes(*_two_product(a, b), a, b, np.zeros(1))
+
+
+def _two_product(a: Values, b: Values) -> Exact:
     """Dekker's product, on the mantissas alone so that nothing overflows on the way."""
 
     def halves(x: Values) -> Exact:
@@ -62,12 +68,33 @@ def exact_product(a: Values, b: Values) -> Exact:
 
 def exact_fma(a: Values, b: Values, c: Values) -> Exact:
     """Boldo and Melquiond's method: the small parts are added up rounding to odd."""
-    product, low = exact_product(a, b)
+    product, low = _two_product(a, b)
     total, left = exact_sum(product, c)
     tail, dropped = exact_sum(left, low)
     odd = to_odd(tail, dropped, F64)
     result, error = exact_sum(total, odd)
-    return np.where(odd == 0, total, result), error  # which keeps the sign of a zero
+    result = np.where(odd == 0, total, result)  # which keeps the sign of a zero
+    return _mend_extremes(result, error, a, b, c)
+
+
+def _mend_extremes(value: Values, error: Values, a: Values, b: Values, c: Values) -> Exact:
+    """Redo a * b + c in fractions, where the product overflows or its error underflows."""
+    size = abs(a * b)
+    extreme = ((size < 2.0**-960) | (size == math.inf)) & (a != 0) & (b != 0)
+    if not extreme.any():
+        return value, error
+    extreme, a, b, c = np.broadcast_arrays(extreme & np.isfinite(a) & np.isfinite(b), a, b, c)
+    for i in np.flatnonzero(extreme):
+        if not math.isfinite(c[i]):
+            value[i], error[i] = c[i], 0
+            continue
+        exact = Fraction(a[i]) * Fraction(b[i]) + Fraction(c[i])
+        try:
+            value[i] = float(exact)
+            error[i] = ((exact > value[i].item()) - (exact < value[i].item())) * math.ulp(0)
+        except OverflowError:
+            value[i], error[i] = math.inf if exact > 0 else -math.inf, 0
+    return value, error
 
 
 def exact_quotient(a: Values, b: Values) -> Exact:

@@ -128,7 +128,7 @@ def _reverse_postorder(entry: Block) -> list[Block]:
     done, seen = [], {entry}
     path: list[tuple[Block, Iterator[Block]]] = [(entry, iter(entry.successors))]
     while path:
-        block, rest = path[-1]
+        _, rest = path[-1]
         if following := next((each for each in rest if each not in seen), None):
             seen.add(following)
             path.append((following, iter(following.successors)))
@@ -143,7 +143,7 @@ def _find_loops(blocks: list[Block], place: dict[Block, int]) -> list[Loop]:
     for block in blocks:
         for successor in block.successors:
             before[successor].append(block)
-    loops = []
+    loops: list[Loop] = []
     for header in blocks:
         tails = [block for block in before[header] if place[block] >= place[header]]
         if not tails:

@@ -1,6 +1,7 @@
 """From CUDA source to a program that the emulator can run."""
 
 import functools
+from contextlib import suppress
 from dataclasses import replace
 
 from warpbook.compiler import nvrtc
@@ -20,10 +21,8 @@ def load(unit: Unit, name: str, arch: str) -> tuple[Program, nvrtc.Compiled]:
     try:
         output = nvrtc.run(renamed, name, arch, flags=(*_FLAGS, nvrtc.VERBOSE))
     except CompileError:
-        try:  # an instruction that is not emulated is the better thing to name
+        with suppress(CompileError):  # an instruction that is not emulated is better to name
             _program(nvrtc.run(renamed, name, arch.replace("sm_", "compute_"), flags=_FLAGS))
-        except CompileError:
-            pass
         nvrtc.compile_kernel(unit, name, arch)  # fails again, under the user's own file name
         raise
     return _program(output), nvrtc.describe(output, name, arch)

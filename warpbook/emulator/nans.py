@@ -38,7 +38,7 @@ def _origins(values: Values) -> Values:
 def nan_from(origins: Any, dtype: Any) -> Values:
     ones = np.array([(1 << 8 * dtype.itemsize - 1) - 1], f"u{dtype.itemsize}")
     missing = (_UNKNOWN - np.asarray(origins)).astype(ones.dtype)
-    return (ones ^ missing << _shift(dtype)).view(dtype)  # type: ignore[no-any-return]
+    return (ones ^ missing << _shift(dtype)).view(dtype)
 
 
 class Nans:
@@ -77,14 +77,13 @@ class Nans:
 
     def inspect(self, arrays: Iterable[Region], history: History, faults: Faults) -> None:
         """Report the first NaN that the kernel stored, and give them all the hardware's bits."""
-        floats = [region for region in arrays if region.dtype in _WIDE and region.shadow]
+        floats = [each for each in arrays if each.dtype is not None and each.dtype in _WIDE]
         stored = []
         given = False
         for region in floats:
-            assert region.shadow is not None
-            values, tags = region.items(region.dtype, 0), region.shadow.writes
-            if tags is None:
+            if region.shadow is None or (tags := region.shadow.writes) is None:
                 continue
+            values = region.items(region.dtype, 0)
             places = np.flatnonzero(np.isnan(values))
             tags = tags[places * values.itemsize // region.shadow.grain]
             places, tags = places[tags != 0], tags[tags != 0]
@@ -105,7 +104,7 @@ class Nans:
             faults.add("nan", [line], slots, message)
             return
         for region in floats:
-            if region.shadow and region.shadow.was_read:
+            if region.shadow is None or region.shadow.was_read:
                 given |= bool(np.isnan(region.original.view(region.dtype)).any())
         if not given and not len(faults):
             line, slot = history.event(int(tag))[0], int(tag) & SLOT

@@ -11,7 +11,6 @@ from warpbook.emulator.syntax import (
     Function,
     Instruction,
     Label,
-    Literal,
     Module,
     Name,
     Operand,
@@ -19,19 +18,9 @@ from warpbook.emulator.syntax import (
     Variable,
     Vector,
 )
+from warpbook.emulator.tokens import Tokens
 from warpbook.errors import UnsupportedError
 
-_TOKEN = re.compile(
-    r"""//[^\n]*|/\*.*?\*/
-    |(   \.(?:loc|file|version|target|address_size)\b[^\n]*  # these end with their line
-        |"[^"\n]*"
-        |\d+\.\d*(?:[eE][+-]?\d+)?
-        |\.\w+
-        |[\w%$][\w$.]*(?:::[\w.]+)*
-        |\S
-    )""",
-    re.VERBOSE | re.DOTALL,
-)
 _TYPE = re.compile(r"\.(?:[subf]|bf)(\d+)(x2)?")
 _SPACES = (".global", ".const", ".shared", ".local", ".param")
 _LINKAGE = (".visible", ".extern", ".weak", ".common")
@@ -44,51 +33,22 @@ def parse(ptx: str, filename: str = "") -> Module:
     """The module. Instructions get their lines in the source file whose name ends in `filename`."""
     files = re.findall(r'^\s*\.file\s+(\d+)\s+"([^"]*)"', ptx, re.M)
     own = next((int(number) for number, path in files if path.endswith(filename)), 1)
-    tokens = [token for token in _TOKEN.findall(ptx) if token]
-    parser = _Parser(tokens, own)
+    parser = _Parser(ptx, own)
     try:
         return parser.module()
     except (ValueError, IndexError, KeyError):
-        near = " ".join(tokens[max(0, parser.at - 6) : parser.at + 3])
+        near = " ".join(parser.tokens[max(0, parser.at - 6) : parser.at + 3])
         where = f" (line {parser.lines[0]})" if parser.lines else ""
         raise UnsupportedError(f"the emulator cannot read the PTX near `{near}`{where}") from None
 
 
-def literal(text: str) -> Literal:
-    if re.fullmatch(r"0[fF][0-9a-fA-F]{8}|0[dD][0-9a-fA-F]{16}", text):
-        return Literal(int(text[2:], 16), 4 * len(text[2:]))
-    if "." in text:
-        return Literal(float(text))
-    digits = text.removesuffix("U")
-    return Literal(int(digits, 8 if re.fullmatch(r"0\d+", digits) else 0))
-
-
-class _Parser:
-    def __init__(self, tokens: list[str], own_file: int) -> None:
-        self.tokens, self.at = tokens, 0
+class _Parser(Tokens):
+    def __init__(self, ptx: str, own_file: int) -> None:
+        super().__init__(ptx)
         self.scope: Scope = ChainMap()
         self.own_file = own_file
         self.lines: tuple[int, ...] = ()
         self.places: dict[tuple[int, ...], tuple[int, ...]] = {}  # each .loc so far, as its lines
-
-    def peek(self) -> str:
-        return self.tokens[self.at]
-
-    def take(self) -> str:
-        self.at += 1
-        return self.tokens[self.at - 1]
-
-    def accept(self, token: str) -> bool:
-        found = self.peek() == token
-        self.at += found
-        return found
-
-    def expect(self, token: str) -> None:
-        if not self.accept(token):
-            raise ValueError(token)
-
-    def skip_past(self, token: str) -> None:
-        self.at = self.tokens.index(token, self.at) + 1
 
     def module(self) -> Module:
         module = Module()
@@ -188,7 +148,7 @@ class _Parser:
                 self.locate(self.take())
             elif word in (".pragma", ";"):
                 self.skip_past(";")
-            elif self.tokens[self.at + 1] == ":":
+            elif self.peek(1) == ":":
                 self.label(len(function.body))
             else:
                 self.instruction(function.body)
@@ -254,7 +214,7 @@ class _Parser:
         jumps = made.root in ("bra", "brx")
         operands: list[Operand] = []
         while not self.accept(";"):
-            if jumps and self.tokens[self.at + 1] == ";":
+            if jumps and self.peek(1) == ";":
                 operands.append(Name(self.take()))  # an inner scope may yet define it again
             else:
                 operands.append(self.operand())
@@ -281,6 +241,8 @@ class _Parser:
     def operand(self) -> Operand:
         if self.peek() == "!":
             return self.predicate()
+        if self.at_number():
+            return self.number()
         word = self.take()
         if word in _CLOSING:
             parts = []
@@ -292,25 +254,12 @@ class _Parser:
             inner = self.operand()
             self.skip_past("]")  # TMA and textures put coordinates after the address
             return inner if isinstance(inner, Address) else Address(inner, 0)
-        if word == "-":
-            number = literal(self.take())
-            sign = 1 << number.float_bits >> 1
-            return replace(number, value=int(number.value) ^ sign if sign else -number.value)
         if word == "generic":  # all address spaces are one here
             self.expect("(")
             base = self.operand()
             self.expect(")")
-        elif word[0].isdigit():
-            base = literal(word)
         elif re.match(r"[\w%$]", word):
             base = self.scope.get(word, Name(word))
         else:
             raise ValueError(word)
-        offset = None
-        while self.accept("+") or self.peek() == "-":
-            term = self.operand()
-            term, rest = (term.base, term.offset) if isinstance(term, Address) else (term, 0)
-            if not isinstance(term, Literal):
-                raise ValueError(term)
-            offset = (offset or 0) + int(term.value) + rest
-        return base if offset is None else Address(base, offset)
+        return Address(base, self.integer()) if self.peek() in ("+", "-") else base

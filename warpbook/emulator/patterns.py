@@ -40,7 +40,7 @@ class Pattern:
 
         def work() -> Values:
             copies = getattr(self.threads, owner) * stride if owner else 0
-            return (self.offsets + copies) // unit  # type: ignore[no-any-return]
+            return (self.offsets + copies) // unit
 
         return self.once((unit, owner, stride), work)
 

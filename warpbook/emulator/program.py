@@ -200,7 +200,7 @@ def _polls(instruction: Instruction, d: Decoding) -> bool:
         word in instruction.opcode for word in (".volatile", ".relaxed", ".acquire", ".cv", ".cg")
     )
     root = instruction.root
-    return root == "call" or root == "ld" and strong or root == "atom" and d.is_used(0)
+    return root == "call" or (root == "ld" and strong) or (root == "atom" and d.is_used(0))
 
 
 def _exit_tests(loop: Loop, blocks: list[Block]) -> list[Instruction]:

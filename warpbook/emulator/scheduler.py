@@ -18,7 +18,7 @@ from warpbook.emulator.faults import at
 from warpbook.emulator.flow import Block, Loop
 from warpbook.emulator.program import Call, Piece
 from warpbook.emulator.registers import Frame, Group
-from warpbook.emulator.threads import Threads
+from warpbook.emulator.threads import Threads, Values
 
 _IDLE_TRIPS = 2  # round a polling loop, with memory unchanged, before others get a turn
 _BUSY_TRIPS = 64  # the same, whatever the loop changes
@@ -75,7 +75,7 @@ class Scheduler:
         self._ready.add(Task(Group(batch, Frame(code), batch.live), code.blocks[0]))
 
     def run(self) -> bool:
-        """Run until all have finished, which gives True, or until the only ones left are spinning."""
+        """Run until all have finished, which gives True, or until all the rest are spinning."""
         for task in self._asleep.values():
             loop = task.block.closes
             assert loop is not None
@@ -123,7 +123,7 @@ class Scheduler:
             self.batch.budget.enter(block.opens)
         self._ready.add(Task(group, block))
 
-    def _branch(self, task: Task, choices: np.ndarray) -> None:  # type: ignore[type-arg]
+    def _branch(self, task: Task, choices: Values) -> None:
         group, block = task.group, task.block
         lowest, highest = int(choices[choices.argmin()]), int(choices[choices.argmax()])
         if lowest == highest:

@@ -51,7 +51,7 @@ def _on_host(arrays: dict[int, Any]) -> Iterator[dict[int, Any]]:
     teams: dict[int, dict[int, Any]] = {}
     for i in arrays.keys() - hosted.keys():
         teams.setdefault(arrays[i].data.mem.ptr, {})[i] = arrays[i]
-    copies = []
+    copies: list[tuple[Any, Any]] = []
     for team in teams.values():
         first = min(team.values(), key=lambda array: array.data.ptr).data
         size = max(array.data.ptr + array.nbytes for array in team.values()) - first.ptr

@@ -84,14 +84,17 @@ class Launch:
         arch, gpu = target_arch(self.unit), device.local_gpu()
         if arch.rstrip("af") != gpu.arch:  # CuPy would quietly compile for this GPU instead
             raise UnavailableError(f"the options ask for {arch}, and the {gpu.name} is {gpu.arch}")
-        index = device.cupy().cuda.runtime.getDevice()
         try:
-            return _raw_kernel(self.unit, self.name, self.interface.symbol, index)
+            return self._raw()
         except CompileError:
             if arch == _emulated_arch(self.unit):
                 raise
         self.compile(_emulated_arch(self.unit))  # or else the source is simply wrong
         raise UnavailableError(f"{self.name} does not compile for the {gpu.name}, which is {arch}")
+
+    def _raw(self) -> Any:
+        index = device.cupy().cuda.runtime.getDevice()
+        return _raw_kernel(self.unit, self.name, self.interface.symbol, index)
 
     def bind(self, args: Sequence[Any]) -> Callable[[], None]:
         """Check everything once, and return a function that only queues the launch."""
@@ -126,7 +129,6 @@ class Launch:
     def __call__(self, args: Sequence[Any]) -> None:
         """Launch and wait, so that a fault is reported here and not by some later line."""
         try:
-            device.cupy()
             self.load()
         except UnavailableError as error:
             now = settings.current()

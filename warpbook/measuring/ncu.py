@@ -8,13 +8,14 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from warpbook import device, processes
 from warpbook.compiler import toolkit
 from warpbook.display import Table
 from warpbook.errors import UnavailableError, WarpbookError
-from warpbook.kernel import Kernel
-from warpbook.measuring.case import Case, Trial, bind, check_candidates, check_case, plan
+from warpbook.kernel import Kernel, Launch
+from warpbook.measuring.case import Arguments, Case, Trial, bind, check_candidates, check_case, plan
 from warpbook.measuring.measure import compile_only, on_gpu, require_right
 from warpbook.measuring.origin import Origin, Request, Result, obtain
 
@@ -71,9 +72,7 @@ def profile(kernels: Mapping[str, Kernel], case: Case, metrics: Mapping[str, str
 
 
 def _run(kernels: Mapping[str, Kernel], case: Case, metrics: list[str]) -> list[dict[str, float]]:
-    program = toolkit.find_program("ncu")
-    if program is None:
-        raise UnavailableError("Nsight Compute (ncu) was not found; see docs/setup.md")
+    _program()
     with on_gpu():  # a wrong kernel gets no counters
         trial = Trial(case, device.cupy())
         for label, kernel in kernels.items():
@@ -81,12 +80,25 @@ def _run(kernels: Mapping[str, Kernel], case: Case, metrics: list[str]) -> list[
         del trial
         device.cupy().get_default_memory_pool().free_all_blocks()
 
-    launches = [plan(kernel, case) for kernel in kernels.values()]
+    return count([plan(kernel, case) for kernel in kernels.values()], case.arguments, metrics)
+
+
+def _program() -> str:
+    program = toolkit.find_program("ncu")
+    if program is None:
+        raise UnavailableError("Nsight Compute (ncu) was not found; see docs/setup.md")
+    return program
+
+
+def count(
+    launches: Sequence[Launch], arguments: Arguments | list[Any], metrics: Sequence[str]
+) -> list[dict[str, float]]:
+    """Counters for each launch, on one case's arguments or on a list of each one's own."""
     with tempfile.TemporaryDirectory() as folder:
         job = Path(folder, "job.pickle")
-        job.write_bytes(pickle.dumps((device.cupy().cuda.Device().id, launches, case.arguments)))
+        job.write_bytes(pickle.dumps((device.cupy().cuda.Device().id, launches, arguments)))
         child = [sys.executable, "-P", "-m", "warpbook.measuring.child", str(job)]
-        command = [program, *_FLAGS, *_CSV_FLAGS, "--metrics", ",".join(metrics), *child]
+        command = [_program(), *_FLAGS, *_CSV_FLAGS, "--metrics", ",".join(metrics), *child]
         ended = processes.run(command, LIMIT_SECONDS, "profiling", _PLAIN_NUMBERS)
     if ended.status is None:
         raise UnavailableError(f"Nsight Compute did not finish in {LIMIT_SECONDS} s")

@@ -21,7 +21,9 @@ _WASTE = "#f6d9a0"
 def warp_access(report: Report, line: int, array: str | None = None) -> Picture:
     """The costliest warp's addresses at a source line: its sectors, or its banks, by array."""
     if not isinstance(report, Report):
-        raise WarpbookError(f"this draws what kernel.emulate returns, not a {type(report).__name__}")
+        raise WarpbookError(
+            f"this draws what kernel.emulate returns, not a {type(report).__name__}"
+        )
     found = [each for each in report.accesses if each.line == line and array in (None, each.array)]
     if not found:
         known = sorted({(each.line, each.array) for each in report.accesses})

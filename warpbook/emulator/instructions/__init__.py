@@ -11,6 +11,7 @@ from warpbook.emulator.instructions import (
     loads,
     matrices,
     moves,
+    tiles,
     warps,
 )
 from warpbook.emulator.instructions.table import decode
@@ -27,5 +28,6 @@ __all__ = [
     "loads",
     "matrices",
     "moves",
+    "tiles",
     "warps",
 ]

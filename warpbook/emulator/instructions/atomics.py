@@ -27,53 +27,70 @@ _OPERATIONS: dict[str, Callable[..., Values]] = {
     "exch": lambda old, new: new,
     "inc": lambda old, top: np.where(old >= top, 0, old + 1),
     "dec": lambda old, top: np.where((old == 0) | (old > top), top, old - 1),
-    "cas": lambda old, expected, new: np.where(old == expected, new, old),
 }
 
 
 @handles("atom", "red")
 def atomic(d: Decoding) -> Step:
-    name, word, dtype, returns = d.need(*_OPERATIONS), d.types[-1], d.dtype, d.root == "atom"
+    name, dtype, returns = d.need("cas", *_OPERATIONS), d.dtype, d.root == "atom"
     is_strong(d)
     d.has("noftz")
-    site = Site(d.line, d.space(), "updates", dtype.itemsize, strong=True)
-    base, offset = d.address(returns)
-    reads = [d.reader(operand, dtype) for operand in d.operands[returns + 1 :]]
-    if len(reads) != 1 + (name == "cas") or ("f" in word and name not in ("add", "exch")):
+    d.choice("v2", "v4")
+    given = [d.parts(i) for i in range(returns + 1, len(d.operands))]
+    if len(given) != 1 + (name == "cas"):
         raise Unknown
-    used = returns and d.is_used(0)
-    write = d.writer(d.operands[0], dtype) if used else None
-    d.root = "atomicAdd"
-    finish = finisher(d, ftz=False)
-    operation = _OPERATIONS[name]
-    if word.endswith("x2"):
-        operation = lambda old, new: pack([*map(np.add, unpack(old, word), unpack(new, word))])  # noqa: E731
+    reads = [[d.reader(each, dtype) for each in element] for element in zip(*given, strict=True)]
+    site = Site(d.line, d.space(), "updates", len(reads) * dtype.itemsize, strong=True)
+    base, offset = d.address(returns)
+    writes = [d.writer(part, dtype) for part in d.parts(0)] if returns and d.is_used(0) else []
+    update = _updater(d, name, bool(writes))
 
     def step(group: Group) -> None:
         batch, threads = group.batch, group.threads
-        given = [threads.each(read(group)) for read in reads]
-        found = np.empty(threads.count, dtype)
+        values = [[threads.each(read(group)) for read in element] for element in reads]
+        found = np.empty((len(reads), threads.count), dtype)
         for chosen, access in memory.locate(group, threads, site, base(group), offset):
             where = slice(None) if chosen is None else chosen
             memory.prepare_to_update(group, access)
-            cells = access.region.items(dtype, access.start)
             places = access.threads.each(access.indices(dtype.itemsize))
-            before, mine = cells[places], [each[where] for each in given]
-            if name == "cas":
-                found[where] = _compare_and_swap(group, cells, places, *mine)
-            elif isinstance(operation, np.ufunc) and not used:
-                operation.at(cells, places, mine[0])
-            else:
-                found[where] = _in_turns(group, operation, cells, places, mine[0])
-            if word in floats.FORMATS and name == "add":
-                cells[places] = raw(finish(group, cells[places], [before, mine[0]])).view(dtype)
-            batch.machine.changes += not np.array_equal(raw(before), raw(cells[places]))
+            for i, element in enumerate(values):
+                cells = access.region.items(dtype, access.start)[i:]
+                before = cells[places]
+                found[i, where] = update(group, cells, places, *(each[where] for each in element))
+                batch.machine.changes += not np.array_equal(raw(before), raw(cells[places]))
         batch.clocks.release(threads)
-        if write:
+        if writes:
             batch.clocks.acquire(threads)
-            write(group, raw(found))
+        for write, old in zip(writes, found, strict=False):
+            write(group, raw(old))
 
     return step
+
+
+def _updater(d: Decoding, name: str, used: bool) -> Callable[..., Values]:
+    """A function that applies the operation to cells, and returns what each thread found."""
+    if name == "cas":
+        return _compare_and_swap
+    word, operation, finish = d.types[-1], _OPERATIONS[name], finisher(d, ftz=False)
+    if "f" in word and name not in ("add", "exch"):
+        raise Unknown
+
+    def add_pairs(old: Values, new: Values) -> Values:
+        return pack([*map(np.add, unpack(old, word), unpack(new, word))])
+
+    def update(group: Group, cells: Values, places: Values, given: Values) -> Values:
+        found = before = cells[places]
+        if word.endswith("x2"):
+            return _in_turns(group, add_pairs, cells, places, given)
+        if isinstance(operation, np.ufunc) and not used:
+            operation.at(cells, places, given)
+        else:
+            found = _in_turns(group, operation, cells, places, given)
+        if word in floats.FORMATS and not np.isnan(given).any():  # or NumPy kept the NaN's origin
+            cells[places] = finish(group, cells[places], [before, given]).view(cells.dtype)
+        return found
+
+    return update
 
 
 def _compare_and_swap(
@@ -95,7 +112,7 @@ def _compare_and_swap(
 def _in_turns(
     group: Group, operation: Callable[..., Values], cells: Values, places: Values, given: Values
 ) -> Values:
-    """What each thread finds. It loops over the addresses or over the turns, whichever are fewer."""
+    """What each thread finds. It loops over the addresses or the turns, whichever are fewer."""
     order = np.argsort(places, kind="stable")
     starts = np.flatnonzero(np.diff(places[order], prepend=-1))
     lengths = np.diff(starts, append=len(order))

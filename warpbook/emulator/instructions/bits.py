@@ -12,7 +12,7 @@ _LOGIC = {"and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor}
 
 def _ones(count: Values) -> Values:
     """That many low bits, in 64. NumPy shifts everything out at 64 or more."""
-    return (np.uint64(1) << count.astype(U64)) - np.uint64(1)  # type: ignore[no-any-return]
+    return (np.uint64(1) << count.astype(U64)) - np.uint64(1)
 
 
 def _length(values: Values) -> Values:
@@ -20,7 +20,7 @@ def _length(values: Values) -> Values:
     smeared = raw(values)
     for shift in (1, 2, 4, 8, 16, 32):
         smeared = smeared | smeared >> shift
-    return np.bitwise_count(smeared).astype(U32)  # type: ignore[no-any-return]
+    return np.bitwise_count(smeared).astype(U32)
 
 
 @handles(*_LOGIC)
@@ -60,7 +60,7 @@ def funnel_shift(d: Decoding) -> Step:
 
     def function(low: Values, high: Values, by: Values) -> Values:
         both, by = high.astype(U64) << 32 | low, np.minimum(by, 32) if clamps else by & 31
-        return (both << by >> 32 if left else both >> by).astype(U32)  # type: ignore[no-any-return]
+        return (both << by >> 32 if left else both >> by).astype(U32)
 
     return d.apply(function, *[U32] * 4)
 
@@ -100,9 +100,9 @@ def extract(d: Decoding) -> Step:
     def function(a: Values, start: Values, count: Values) -> Values:
         start, count = (start & 0xFF).astype(S64), (count & 0xFF).astype(S64)
         if a.dtype.kind == "u":
-            return (a >> start.astype(U64) & _ones(count)).astype(a.dtype)  # type: ignore[no-any-return]
+            return (a >> start.astype(U64) & _ones(count)).astype(a.dtype)
         spare = 64 - np.minimum(count, 64)
-        return (a >> start << spare >> spare).astype(a.dtype)  # type: ignore[no-any-return]
+        return (a >> start << spare >> spare).astype(a.dtype)
 
     return d.apply(function, d.dtype, d.dtype, U32, U32)
 
@@ -112,7 +112,7 @@ def insert(d: Decoding) -> Step:
     def function(field: Values, into: Values, start: Values, count: Values) -> Values:
         start = (start & 0xFF).astype(U64)
         place = _ones(count & 0xFF) << start
-        return (into & ~place | field << start & place).astype(into.dtype)  # type: ignore[no-any-return]
+        return (into & ~place | field << start & place).astype(into.dtype)
 
     return d.apply(function, d.dtype, d.dtype, d.dtype, U32, U32)
 
@@ -142,9 +142,24 @@ def nth_set_bit(d: Decoding) -> Step:
     return d.apply(function, U32, U32, U32, np.dtype("i4"))
 
 
+# In these modes, the last operand's two low bits pick one of four sets of selectors.
+_PERMUTATIONS = {
+    "f4e": (0x3210, 0x4321, 0x5432, 0x6543),
+    "b4e": (0x5670, 0x6701, 0x7012, 0x0123),
+    "rc8": (0x0000, 0x1111, 0x2222, 0x3333),
+    "ecl": (0x3210, 0x3211, 0x3222, 0x3333),
+    "ecr": (0x0000, 0x1110, 0x2210, 0x3210),
+    "rc16": (0x1010, 0x3232, 0x1010, 0x3232),
+}
+
+
 @handles("prmt")
 def permute(d: Decoding) -> Step:
+    mode = d.choice(*_PERMUTATIONS)
+
     def function(a: Values, b: Values, selectors: Values) -> Values:
+        if mode:
+            selectors = np.array(_PERMUTATIONS[mode], U32)[selectors & 3]
         both, result = b.astype(U64) << 32 | a, np.zeros(1, U32)
         for i in range(4):
             selector = selectors >> 4 * i

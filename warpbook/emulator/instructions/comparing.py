@@ -41,7 +41,7 @@ def _comparison(d: Decoding, with_opposite: bool) -> Callable[[Group], list[Valu
     word, ftz = d.types[-1], d.has("ftz")
     a, b = (d.reader(operand, d.dtype, flush=ftz and word == "f32") for operand in d.operands[1:3])
     other = d.reader(d.operands[3], BOOL) if join else None
-    if not (join or with_opposite or "16" in word and "f" in word):
+    if not (join or with_opposite or ("16" in word and "f" in word)):
         return lambda group: [test(a(group), b(group))]
 
     def compare(group: Group) -> list[Values]:

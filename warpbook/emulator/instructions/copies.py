@@ -67,12 +67,17 @@ def _fetch(group: Group, site: Site, addresses: Values, offset: int, wanted: Val
     threads = group.threads
     wanted = threads.each(wanted)
     words = np.zeros((threads.count, site.width // 4), U32)
+    if (reads := wanted > 0).any():
+        pattern, lowest = group.batch.patterns.find(threads.where(reads), addresses[reads])
+        if (region := group.batch.region(lowest + offset)) and region.space == "global":
+            group.batch.traffic.count(site, site.line, region, pattern, lowest + offset)
+    site = replace(site, counted=False)  # in parts, when some threads want only a few bytes
     if (whole := wanted >= site.width).any():
         some = threads.where(whole)
         elements, _ = memory.load(group, some, site, addresses[whole], offset, U32)
         words[whole] = np.stack(elements, axis=1)
     for byte in range(int(wanted[~whole].max(initial=0))):
-        part, one = ~whole & (wanted > byte), replace(site, width=1, counted=False)
+        part, one = ~whole & (wanted > byte), replace(site, width=1)
         (values,), _ = memory.load(
             group, threads.where(part), one, addresses[part], offset + byte, _BYTE
         )

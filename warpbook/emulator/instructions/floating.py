@@ -15,6 +15,7 @@ from warpbook.emulator.unwritten import raw
 Function = Callable[..., Values]
 Finisher = Callable[[Group, Values, Sequence[Values]], Values]
 _NAMES = {"ex2": "exp2", "lg2": "log2", "rcp": "reciprocal", "mad": "fma", "cvt": "convert"}
+_NAMES |= {"atom": "atomicAdd", "red": "atomicAdd"}
 
 
 def finisher(d: Decoding, ftz: bool) -> Finisher:
@@ -84,9 +85,9 @@ def _fma32(a: Values, b: Values, c: Values) -> Values:
     """The product is exact in float64. Rounding twice differs about once in 500 million."""
     total = a.astype(F64) * b
     if len(total) < len(c):
-        return (total + c).astype(F32)  # type: ignore[no-any-return]
+        return (total + c).astype(F32)
     total += c
-    return total.astype(F32)  # type: ignore[no-any-return]
+    return total.astype(F32)
 
 
 def _narrow_fma(a: Values, b: Values, c: Values) -> Exact:
@@ -112,7 +113,7 @@ def arithmetic(d: Decoding) -> Step:
     dtype, fused = TYPES[d.types[-1].removesuffix("x2")], native is _fma32
     if rough == "approx" and d.root == "div":  # a times 1 / b, which is zero for a huge b
         return _step(d, lambda a, b: np.where(abs(b) > 2.0**126, a * (0 / b), a / b))
-    if mode == "rn" and dtype != (F64 if fused else None) and (dtype == F32 or not fused):
+    if mode == "rn" and (dtype == F32 or not fused):
         return _step(d, native)  # narrower types go through float32, which is wide enough
     exact = _narrow_fma if fused and dtype != F64 else exact
 

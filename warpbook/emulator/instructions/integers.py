@@ -28,12 +28,12 @@ def _doubled(dtype: Any) -> Any:
 def _high(a: Values, b: Values) -> Values:
     """The upper half of the product."""
     if a.itemsize < 8:
-        return (np.multiply(a, b, dtype=_doubled(a.dtype)) >> 8 * a.itemsize).astype(a.dtype)  # type: ignore[no-any-return]
+        return (np.multiply(a, b, dtype=_doubled(a.dtype)) >> 8 * a.itemsize).astype(a.dtype)
     x, y, low = raw(a), raw(b), np.uint64(0xFFFFFFFF)
     first = (x >> 32) * (y & low) + ((x & low) * (y & low) >> 32)
     second = (x & low) * (y >> 32) + (first & low)
     high = (x >> 32) * (y >> 32) + (first >> 32) + (second >> 32)
-    return (high - (a < 0) * y - (b < 0) * x).view(a.dtype)  # type: ignore[no-any-return]
+    return (high - (a < 0) * y - (b < 0) * x).view(a.dtype)
 
 
 def _product(d: Decoding) -> tuple[Function, Any]:
@@ -115,7 +115,7 @@ def divide(d: Decoding) -> Step:
         size = (x // y).view(a.dtype)
         quotient = np.where((a < 0) != (b < 0), -size, size) if a.dtype.kind == "i" else size
         result = quotient if d.root == "div" else a - quotient * b
-        return result if b.all() else np.where(b == 0, ~np.zeros(1, a.dtype), result)
+        return result if b.all() else np.where(b == 0, np.array(-1).astype(a.dtype), result)
 
     return d.apply(function, d.dtype, d.dtype, d.dtype)
 
@@ -151,7 +151,7 @@ def dot(d: Decoding) -> Step:
 
     def function(a: Values, b: Values, c: Values) -> Values:
         products = _pieces(a, left, 4 // int(d.root[2])) * _pieces(b, right, 1)[:, used]
-        return c + products.sum(axis=1).astype(U32)  # type: ignore[no-any-return]
+        return c + products.sum(axis=1).astype(U32)
 
     return d.apply(function, U32, U32, U32, U32)
 
@@ -176,7 +176,7 @@ def video(d: Decoding) -> Step:
     def function(a: Values, b: Values, c: Values) -> Values:
         pieces = operation(_pieces(a, left, size), _pieces(b, right, size))
         if sums:
-            return c + pieces.sum(axis=1).astype(U32)  # type: ignore[no-any-return]
+            return c + pieces.sum(axis=1).astype(U32)
         return (clipped(pieces, piece) if saturates else pieces.astype(piece)).ravel().view(U32)
 
     return d.apply(function, U32, U32, U32, U32)

@@ -1,0 +1,158 @@
+"""Moving tiles between memory and the tensor cores' fragments: WMMA, ldmatrix and its kin."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from warpbook.emulator import memory, unwritten
+from warpbook.emulator.access import Site
+from warpbook.emulator.decoding import S64, U32, Decoding, Meeting, Unknown
+from warpbook.emulator.faults import at
+from warpbook.emulator.fragments import Fragment, transposed
+from warpbook.emulator.instructions.floating import pack
+from warpbook.emulator.instructions.matrices import shape_of, wmma_product
+from warpbook.emulator.instructions.table import handles
+from warpbook.emulator.registers import Group
+from warpbook.emulator.syntax import Literal
+from warpbook.emulator.threads import Values
+from warpbook.models.hardware import WARP
+
+_WHOLE_WARP = np.array([0xFFFFFFFF], U32)
+_ROW_BYTES = 16  # what WMMA needs rows to start on, and what ldmatrix moves for each address
+
+
+def _joined(compute: Callable[..., list[Values]]) -> Callable[..., list[Values]]:
+    """The lanes move each other's data, so they are in step before and after."""
+
+    def joined(group: Group, *inputs: Values) -> list[Values]:
+        group.batch.clocks.join_lanes(group.threads, _WHOLE_WARP)
+        results = compute(group, *inputs)
+        group.batch.clocks.join_lanes(group.threads, _WHOLE_WARP)
+        return results
+
+    return joined
+
+
+@handles("wmma")
+def wmma(d: Decoding) -> Meeting:
+    kind = d.need("load", "store", "mma")
+    if kind == "mma":
+        return wmma_product(d)
+    loads, operand = kind == "load", d.need("a", "b", "c", "d").replace("d", "c")
+    registers = d.parts(0 if loads else 1)
+    fragment = Fragment.of(operand, shape_of(d), d.types[0], len(registers))
+    major, minor = (fragment.rows, fragment.columns)[:: 1 if d.need("row", "col") == "row" else -1]
+    size, packed = fragment.dtype.itemsize, fragment.packed
+    # The accesses are the machine code's. Elements that a lane holds side by side move together,
+    # and 16-bit ones that lie across the rows move along them, and are turned in the registers.
+    turn: Callable[[Values], Values] = np.asarray
+    if size == 2 and minor[0, 1] != minor[0, 0] + 1:
+        turn, major, minor = transposed, major // 8 * 8 + minor % 8, minor // 8 * 8 + major % 8
+    run = next(n for n in (4, 2, 1) if (minor[0, :n] - minor[0, 0]).tolist() == [*range(n)])
+    distinct = (major.max() + 1) * (minor.max() + 1) // WARP
+    site = Site(d.line, d.space(), "reads" if loads else "writes", run * size)
+    base, offset = d.address(1 if loads else 0)
+    stride = d.reader((*d.operands, Literal(int(minor.max()) + 1))[2], U32)
+    unit = np.dtype(f"u{size}")
+
+    def addresses(group: Group, start: Values, leading: Values) -> list[Values]:
+        start, step = start.astype(S64) + offset, leading.astype(S64) * size
+        _check_matrix(d, group, start, step)
+        lane, firsts = group.threads.lane, range(0, distinct, run)
+        return [start + major[lane, i] * step + minor[lane, i] * size for i in firsts]
+
+    def load(group: Group, start: Values, leading: Values) -> list[Values]:
+        elements: list[Values] = []
+        never = None
+        for each in addresses(group, start, leading):
+            found, missing = memory.load(group, group.threads, site, each, 0, unit)
+            elements += found
+            never = missing if never is None else never
+        held = [turn(pack(elements[i : i + packed])) for i in range(0, distinct, packed)]
+        held *= len(registers) // len(held)
+        return _marked(d, group, held, None if never is None else never.max(axis=0))
+
+    def store(group: Group, start: Values, leading: Values, *held: Values) -> list[Values]:
+        turned = (turn(group.threads.each(each)).view(unit) for each in held)
+        elements = [each[i::packed] for each in turned for i in range(packed)]
+        for i, each in enumerate(addresses(group, start, leading)):
+            memory.store(group, group.threads, site, each, 0, elements[i * run : (i + 1) * run])
+        return []
+
+    if loads:
+        outputs = [d.writer(register, fragment.register) for register in registers]
+        return Meeting(None, [base, stride], _joined(load), outputs)
+    held = [d.reader(register, fragment.register) for register in registers]
+    return Meeting(None, [base, stride, *held], _joined(store), [])
+
+
+def _check_matrix(d: Decoding, group: Group, start: Values, step: Values) -> None:
+    threads, faults, line = group.threads, group.batch.faults, d.line or group.frame.line
+    for values, what in ((start, "pointer"), (step, "leading dimension")):
+        rows = threads.by_warp(values)
+        if (differs := (rows != rows[:, :1]).ravel()).any():
+            slot = group.batch.slot(threads, int(differs.argmax()))
+            message = (
+                f"{faults.who(slot)} gives WMMA another {what} {at(line)} than lane 0 of its warp. "
+                "A warp moves one tile together, so all its lanes must give the same."
+            )
+            faults.stop("barrier", [line], [slot], message)
+        if (past := values % _ROW_BYTES).any():
+            slot = group.batch.slot(threads, int(past.argmax()))
+            message = (
+                f"{faults.who(slot)} gives WMMA a {what} {at(line)} that is {past.max()} bytes "
+                f"past a multiple of {_ROW_BYTES}. Every row of the tile must start on one."
+            )
+            faults.stop("misaligned", [line], [slot], message)
+
+
+def _marked(
+    d: Decoding, group: Group, registers: list[Values], never: Values | None
+) -> list[Values]:
+    if never is None:
+        return registers
+    return [unwritten.mark(each, never, d.line or group.frame.line) for each in registers]
+
+
+@handles("ldmatrix", "stmatrix")
+def move_matrices(d: Decoding) -> Meeting:
+    """Lane 8i + r gives the address of row r of matrix i, and lane 4r + c holds its word c."""
+    if shape_of(d) != (8, 8, 0) or d.types != ["b16"]:
+        raise Unknown
+    loads, count = d.root == "ldmatrix", int(d.need("x1", "x2", "x4")[1])
+    turn = transposed if d.has("trans") else np.asarray
+    site = Site(d.line, d.space() or "shared", "reads", _ROW_BYTES, may_pair=False)
+    base, offset = d.address(1 if loads else 0)
+
+    def load(group: Group, addresses: Values) -> list[Values]:
+        threads, gives = group.threads, group.threads.lane < 8 * count
+        words, never = memory.load(
+            group, threads.where(gives), site, threads.each(addresses)[gives], offset, U32
+        )
+        matrices = turn(np.stack(words, axis=1).reshape(-1, count, WARP))
+        if never is not None:
+            never = never.max(axis=0).reshape(-1, 8 * count).max(axis=1).repeat(WARP)
+        return _marked(d, group, [matrices[:, i].ravel() for i in range(count)], never)
+
+    def store(group: Group, addresses: Values, *held: Values) -> list[Values]:
+        threads, gives = group.threads, group.threads.lane < 8 * count
+        words = turn(np.stack([threads.by_warp(each) for each in held], axis=1)).reshape(-1, 4)
+        writing, starts = replace(site, verb="writes"), threads.each(addresses)[gives]
+        memory.store(group, threads.where(gives), writing, starts, offset, list(words.T))
+        return []
+
+    if loads:
+        return Meeting(None, [base], _joined(load), [d.writer(part, U32) for part in d.parts(0)])
+    return Meeting(None, [base, *(d.reader(part, U32) for part in d.parts(1))], _joined(store), [])
+
+
+@handles("movmatrix")
+def transpose(d: Decoding) -> Meeting:
+    shape_of(d)
+    d.need("trans")
+
+    def compute(group: Group, held: Values) -> list[Values]:
+        return [transposed(group.threads.by_warp(held)).ravel()]
+
+    return Meeting(None, [d.reader(d.operands[1], U32)], compute, [d.writer(d.operands[0], U32)])
