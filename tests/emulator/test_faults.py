@@ -180,8 +180,10 @@ def test_a_loop_that_might_have_ended_is_given_up_on(body):
 
 
 def test_endless_recursion():
-    before = "__device__ __noinline__ int f(int n) { return n ? f(n + 2) * f(n / 2) : 1; }  // here"
-    endless = kernel("y[t] = f(int(x[t]) | 1);", before=before)
+    before = """__device__ __noinline__ int f(int n, float* y) {
+        return n ? atomicAdd(y, f(n - 2, y)) : 1;  // here
+    }"""
+    endless = kernel("y[t] = f(int(x[t]) | 1, y + 9);", before=before)
     (fault,) = endless.emulate(1, 4, floats()).faults
     assert (fault.kind, fault.lines) == ("hang", marked(endless))
 

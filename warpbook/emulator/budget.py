@@ -14,8 +14,8 @@ from warpbook.emulator.flow import Loop
 from warpbook.emulator.threads import Geometry, Values
 from warpbook.errors import TooBigError
 
-CALL = 1500  # what a pass costs before its first element
-LAUNCH = 100 * 10**9  # about half a minute on one core
+CALL = 5000  # what a pass costs before its first element
+LAUNCH = 50 * 10**9  # about half a minute on one core
 PATIENCE = LAUNCH // 12  # for a loop that shows no sign of ending
 MEMORY = 1 << 30  # bytes, for copies and shadows of the arrays
 _FIRST_LOOK = LAUNCH // 2000

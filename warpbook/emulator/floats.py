@@ -30,6 +30,8 @@ Exact = tuple[Values, Values]  # a float64, and what the true value exceeds it b
 def has_subnormal(values: Values) -> bool:
     """For 32-bit values."""
     bits = values.view(np.uint32)
+    if len(bits) == 1:
+        return 0 < bits.item() & 0x7FFFFFFF < 0x00800000
     sizes = bits + bits  # drops the sign,
     sizes -= _ONE  # and makes zero the largest
     return bool(sizes[sizes.argmin()] < 0x00FFFFFF)

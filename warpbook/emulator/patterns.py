@@ -20,17 +20,18 @@ _SAMPLES = 16  # addresses that make a shape's fingerprint
 class Pattern:
     def __init__(self, threads: Threads, from_first: Values, budget: Budget) -> None:
         self.threads = threads
-        self.from_first = from_first
+        self.shape = from_first.tobytes()
         self.first = -int(from_first.min())
         self.offsets = from_first + self.first if self.first else from_first  # from the lowest
         self.span = int(self.offsets.max())
         self.low_bits = int(np.bitwise_or.reduce(self.offsets))
+        budget.charge(len(from_first), passes=10)
         self._budget = budget
         self._known: dict[Hashable, Any] = {}
 
     def once(self, key: Hashable, work: Callable[[], T]) -> T:
         if key not in self._known:
-            self._budget.charge(self.threads.count, passes=8)
+            self._budget.charge(self.threads.count, passes=12)
             self._known[key] = work()
         found: T = self._known[key]
         return found
@@ -53,14 +54,18 @@ class Patterns:
 
     def find(self, threads: Threads, addresses: Values) -> tuple[Pattern, int]:
         """The addresses' pattern, and the lowest of them."""
+        if len(addresses) == 1:
+            if threads.uniform is None:
+                threads.uniform = Pattern(threads, np.zeros(1, np.int64), self._budget)
+            return threads.uniform, int(_signed(addresses)[0])
         if seen := self._by_array.get((threads, id(addresses))):  # one base, another offset
             return seen[1:]
-        wide = addresses.view(np.int64) if addresses.itemsize == 8 else _widened(addresses)
+        wide = _signed(addresses)
         first = int(wide[0])
         from_first = wide - first
         key = (threads, from_first[:: len(wide) // _SAMPLES | 1].tobytes())
         pattern = self._by_shape.get(key)
-        if pattern is None or not np.array_equal(pattern.from_first, from_first):
+        if pattern is None or pattern.shape != from_first.tobytes():
             if len(self._by_shape) > _KEPT:
                 self._by_shape.clear()
             pattern = self._by_shape[key] = Pattern(threads, from_first, self._budget)
@@ -70,5 +75,7 @@ class Patterns:
         return pattern, first - pattern.first
 
 
-def _widened(addresses: Values) -> Values:
+def _signed(addresses: Values) -> Values:
+    if addresses.itemsize == 8:
+        return addresses.view(np.int64)
     return addresses.view(np.uint32).astype(np.int64)

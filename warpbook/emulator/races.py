@@ -5,6 +5,8 @@ those of the lowest and the highest thread: if any reader was in another warp or
 writer, one of those two was. Reads are only listed until a write comes, since mostly none does.
 """
 
+from collections.abc import Hashable
+
 import numpy as np
 
 from warpbook.emulator.access import Access
@@ -16,7 +18,7 @@ from warpbook.emulator.regions import Region
 from warpbook.emulator.threads import Values
 from warpbook.models.hardware import WARP, ceil_div
 
-_LISTED_BYTES = 48 << 20  # what the list of reads may keep alive
+_LISTED_BYTES = 64 << 20  # what the list of reads may keep alive
 
 
 class Shadow:
@@ -28,9 +30,9 @@ class Shadow:
         self.writes: Values | None = None
         self.was_read = False
         self._readers: list[Values] = []  # the lowest, and the highest
-        self._listed: list[Access] = []
+        self._listed: dict[Hashable, Access] = {}  # oldest first
         self._listed_patterns: set[Pattern] = set()
-        self._listed_bytes = 0
+        self._listed_bytes = self._last_read = 0
 
     def read(self, access: Access) -> Values | None:
         """Check a read. For shared memory that was never written, say which [cell, thread]."""
@@ -106,10 +108,13 @@ class Shadow:
             self._budget.reserve(8 * cells, self._name)
 
     def _list(self, access: Access) -> None:
-        if self._shared and self._listed and self._listed[-1].time <= access.clocks.settled:
+        if self._shared and self._last_read <= access.clocks.settled:
             self._forget_list()
-        self._listed.append(access)
-        self._listed_bytes += 200
+        self._last_read = access.time
+        # The same threads' next read of the same bytes stands for this one too.
+        key = (access.pattern, access.start, access.site.width, access.site.strong, access.clocks)
+        self._listed_bytes += 0 if self._listed.pop(key, None) else 400
+        self._listed[key] = access
         if access.pattern not in self._listed_patterns:
             self._listed_patterns.add(access.pattern)
             self._listed_bytes += 2000 + 48 * access.threads.count
@@ -117,12 +122,12 @@ class Shadow:
             self._file_reads(access)
 
     def _forget_list(self) -> None:
-        self._listed, self._listed_patterns, self._listed_bytes = [], set(), 0
+        self._listed, self._listed_patterns, self._listed_bytes = {}, set(), 0
 
     def _file_reads(self, now: Access) -> None:
         """Move the listed reads into the cells."""
         since = now.clocks.settled if self._shared else 0
-        for read in self._listed:
+        for read in self._listed.values():
             if read.time <= since:
                 continue
             cells = self._cells(read)

@@ -166,7 +166,8 @@ class Scheduler:
 
     def _hang(self, task: Task, loop: Loop, how: str) -> NoReturn:
         batch, line = self.batch, _line(task, loop)
-        slot, why = batch.slot(task.group.threads, 0), "Check its condition, and its step."
+        slot = batch.slot(task.group.threads, 0)
+        why = "Check its condition and its step. If it does end, it is too long for the emulator."
         if not loop.exits:
             why = (
                 "The compiler found that its condition never changes. (A flag that another thread "

@@ -87,6 +87,7 @@ class Threads:
         self.bits = bits  # one for each slot
         self.count = bits.bit_count()
         self.fills_batch = self.count == sets.slots
+        self.uniform: Any = None  # the pattern of an access in which all have one address
 
     def __or__(self, other: "Threads") -> "Threads":
         return self.sets.of(self.bits | other.bits)

@@ -83,11 +83,7 @@ def _step(d: Decoding, function: Function) -> Step:
 
 def _fma32(a: Values, b: Values, c: Values) -> Values:
     """The product is exact in float64. Rounding twice differs about once in 500 million."""
-    total = a.astype(F64) * b
-    if len(total) < len(c):
-        return (total + c).astype(F32)
-    total += c
-    return total.astype(F32)
+    return (a.astype(F64) * b.astype(F64) + c.astype(F64)).astype(F32)
 
 
 def _narrow_fma(a: Values, b: Values, c: Values) -> Exact:
