@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from warpbook import device, settings
-from warpbook.exercises import work
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -27,7 +26,7 @@ def default_settings(monkeypatch):
 @pytest.fixture(autouse=True)
 def work_folder(default_settings, tmp_path, monkeypatch):
     """No test sees the real work/."""
-    monkeypatch.setenv(work.FOLDER, str(tmp_path / "work"))
+    monkeypatch.setenv(settings.WORK, str(tmp_path / "work"))
     return tmp_path / "work"
 
 

@@ -60,6 +60,13 @@ def test_f1():
 
 def test_f4():
     nb = replay("f4")
+    assert nb.report.global_load_sectors / nb.report.global_load_requests == 16.5
+    assert {each.array: each.cost for each in nb.report.accesses if each.line == 13} == {
+        "A": 32,
+        "B": 1,
+    }
+    assert [fault.kind for fault in nb.races] == ["race", "race"]
+    assert "no __syncthreads() between" in nb.races[-1].message
     assert nb.first["cuBLAS"].tflops > 24 * nb.first["naive"].tflops
     assert [(row[3], round(row[4], 2)) for row in nb.rows] == [(16.5, 16.5), (2.5, 2.5)]
     gains = [b / a for a, b in pairwise(speeds(nb.steps)[:4])]
@@ -88,6 +95,7 @@ def test_f5():
 
 def test_l5_1():
     nb = replay("l5_1")
+    assert nb.fault.kind == "misaligned"
     four, five, six, _ = speeds(nb.steps)
     assert four < five < six < 2 * four
     before, after = (
@@ -101,6 +109,12 @@ def test_l5_1():
 
 def test_l5_2():
     nb = replay("l5_2")
+    worst = max(nb.reports[6].accesses, key=lambda each: each.cost * (each.array == "Bs"))
+    assert len({(address // 4 + i) % 32 for address in worst.addresses for i in range(4)}) == 16
+    assert nb.reports[8].shared_load_wavefronts == 2 * nb.reports[8].shared_load_requests
+    by_rows = nb.placings["yours"].plan(*nb.args).emulate(nb.args).accesses
+    costs = {each.array: each.cost for each in by_rows if each.kind == "load"}
+    assert (costs["As"], costs["Bs"]) == (2, 4)
     *ours, cublas = speeds(nb.stairs)
     assert rising(ours) and ours[9] < 1.06 * ours[8]
     assert ours[9] == pytest.approx(cublas, rel=0.06)
@@ -127,6 +141,7 @@ def test_l5_2():
 def test_l5_3():
     nb = replay("l5_3")
     for name, loop in nb.loops.items():
+        assert nb.written[name] | {"FFMA": 512} == nb.napkin[name]
         sass = {kind: len(loop.only(kind)) for kind in nb.kinds}
         assert sass == nb.napkin[name] | {"LDS": 32}
         counted = nb.counted[name] | {"FFMA": nb.counted[name]["FFMA by threads"] / 32}

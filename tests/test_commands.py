@@ -5,7 +5,7 @@ import nbformat
 import pytest
 
 from warpbook import cli, settings
-from warpbook.cli import bench, book, key_log, notebooks, record, testing
+from warpbook.cli import bench, book, conformance, key_log, notebooks, record, testing
 from warpbook.display import TRANSIENT, WIDGET_VIEW
 from warpbook.measuring import recordings
 
@@ -26,6 +26,14 @@ def test_bench_gives_recorded_ratios_as_json(capsys):
     for row in found.values():
         assert row["ratio"] == pytest.approx(row["tflops"] / row["peer_tflops"], rel=1e-3)
         assert row["gpu"] in row["origin"] and not row["live"]
+
+
+@pytest.mark.slow
+def test_bench_times_the_emulator(capsys, nvrtc):
+    assert cli.main(["bench", "--emulator", "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert found["emulator_naive"]["case"] == "256×512×1408 float32"
+    assert found["emulator_tiled"]["seconds"] > 0
 
 
 @pytest.mark.parametrize(
@@ -50,7 +58,8 @@ def test_doctor_tells_live_from_recorded(capsys, nvrtc):
     assert cli.main(["doctor"]) == 0
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     assert any(line.startswith("SASS live") for line in lines)
-    assert "launches and times recorded no NVIDIA driver was found" in lines
+    assert any(line.startswith("emulator and judge live") for line in lines)
+    assert "times recorded no NVIDIA driver was found" in lines
 
 
 def test_doctor_works_outside_the_course(capsys, monkeypatch):
@@ -76,7 +85,7 @@ def test_the_audit_finds_stale_missing_and_orphaned_recordings(course):
     asked = {
         path: set(notebooks.read(path).metadata.warpbook.recordings) for path in notebooks.in_book()
     }
-    for_bench = set(key_log.during(bench.ratios)[1])
+    for_bench = {*key_log.during(bench.ratios)[1], *key_log.during(conformance.obtain_all)[1]}
     assert testing.audit(asked, for_bench) == []
 
     first = next(iter(asked))

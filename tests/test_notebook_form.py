@@ -1,9 +1,12 @@
 """What every notebook in the book must have."""
 
+import re
+
 import pytest
 
 from warpbook.cli import notebooks
 from warpbook.display import WIDGET_VIEW
+from warpbook.exercises.catalogue import EXERCISES
 
 
 @pytest.fixture(params=notebooks.in_book(), ids=lambda path: path.stem)
@@ -32,3 +35,16 @@ def test_outputs_are_stored_clean_and_pictures_have_alt_text(cells):
         assert WIDGET_VIEW not in output.get("data", {})
         if "image/png" in output.get("data", {}):
             assert cell.metadata.mystnb.image.alt
+
+
+def test_there_is_a_live_small_launch(cells):
+    assert any("xp." in cell.source and ".run(" in cell.source for cell in cells)
+
+
+def test_the_exercise_is_its_starter_with_hints_and_a_solution(cells):
+    (place,) = (i for i, cell in enumerate(cells) if cell.source.startswith("ANSWER = "))
+    task, answer = cells[place - 1 : place + 1]
+    exercise = EXERCISES[re.search(r'check\("(\w+)"', answer.source)[1]]
+    assert f'r"""\n{exercise.starter.read_text()}"""' in answer.source
+    assert "<summary>Hint 1" in task.source and f"solutions/{exercise.name}.md" in task.source
+    assert "not yet" in answer.outputs[0].data["text/plain"]

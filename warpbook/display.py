@@ -77,6 +77,28 @@ class Table(Shown):
         )
 
 
+def callout(parts: Iterable[str], colour: str) -> str:
+    """HTML beside a coloured bar. The classes keep MathJax away from a $ in the user's text."""
+    return (
+        '<div class="tex2jax_ignore mathjax_ignore" '
+        f'style="border-left: 4px solid {colour}; padding: 0.1em 0.8em">{"".join(parts)}</div>'
+    )
+
+
+def paragraph(text: str, style: str = "") -> str:
+    """Text as HTML, with what is in backticks set as code."""
+    pieces = escape(text).split("`")
+    if len(pieces) % 2:  # the backticks pair up
+        pieces = ["".join(f"<code>{p}</code>" if i % 2 else p for i, p in enumerate(pieces))]
+    return f'<p style="margin: 0.3em 0{style}">{"`".join(pieces)}</p>'
+
+
+def listing(text: str) -> str:
+    return (
+        text and f'<pre style="margin: 0; padding: 0.4em 0; overflow-x: auto">{escape(text)}</pre>'
+    )
+
+
 def figure_text(value: object) -> str:
     """Floats get three or more digits; NaN, an absent figure, gets a dash."""
     if isinstance(value, float):

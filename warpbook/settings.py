@@ -12,6 +12,7 @@ REPLAY = "WARPBOOK_REPLAY"
 REQUIRE_GPU = "WARPBOOK_REQUIRE_GPU"
 ALLOW_REPLAY = "WARPBOOK_ALLOW_REPLAY"
 ROOT = "WARPBOOK_ROOT"
+WORK = "WARPBOOK_WORK"  # another place for work/
 # The commands set these four for the notebooks that they run.
 STRICT = "WARPBOOK_STRICT"
 RECORD_INTO = "WARPBOOK_RECORD_INTO"
@@ -31,6 +32,10 @@ class Settings:
     record_into: Path | None  # save measurements under this folder
     record_after: str  # while recording, measure again whatever is older than this UTC time
     key_log: Path | None  # append the name of each recording that is asked for to this file
+
+    def requires(self, feature: str) -> bool:
+        """Whether this feature has to run on the GPU."""
+        return self.require_gpu and feature not in self.allow_replay
 
 
 def current() -> Settings:

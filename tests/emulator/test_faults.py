@@ -65,7 +65,8 @@ FAULTY = {
           while (atomicAdd(&y[0], 0.0f) == 0) {}
           y[1] = x[0];  // here
         }""", "no __threadfence()"),
-    "past the end": ("out-of-bounds", "y[t] = x[t + 193];  // here", "thread 63 of block 0 reads `x[256]`"),
+    "past the end": ("out-of-bounds", "y[t] = x[t + 193];  // here",
+        "thread 63 of block 0 reads `x[256]`"),
     "before the start": ("out-of-bounds", "y[t - 1] = x[t];  // here", "`y[-1]`"),
     "far away": ("out-of-bounds", "y[t] = x[unsigned(t - 1)];  // here", "`x[4294967295]`"),
     "half of a vector": ("out-of-bounds", """__shared__ __align__(16) float s[6];
@@ -83,7 +84,8 @@ FAULTY = {
         for (int i = 0; i < 8; ++i) a[i] = x[i];
         y[t] = a[t];  // here""", "thread 8 of block 0"),
     "null": ("out-of-bounds", "y[t] = ((float**)y)[100][t];  // here", "null pointer"),
-    "float4": ("misaligned", "((float4*)y)[t] = *(float4*)(x + 1);  // here", "16 bytes from `x[1]`"),
+    "float4": ("misaligned", "((float4*)y)[t] = *(float4*)(x + 1);  // here",
+        "16 bytes from `x[1]`"),
     "shared float2": ("misaligned", """__shared__ float s[130];
         *(float2*)(s + t) = ((float2*)x)[t];  // here
         __syncthreads();
@@ -124,13 +126,15 @@ FAULTY = {
         if (t < 16) v = __shfl_sync(~0u, v, 0);  // here
         __syncthreads();  // here
         y[t] = v;""", "the mask names"),
-    "a mask without its own lane": ("barrier", "y[t] = __shfl_sync(1, x[t], 0);  // here", "own lane"),
+    "a mask without its own lane": ("barrier", "y[t] = __shfl_sync(1, x[t], 0);  // here",
+        "own lane"),
     "an unsigned countdown": ("hang", """
         for (unsigned i = 5; i >= 0; --i) atomicAdd(y, 1);  // here""", "no way out"),
     "a flag that is not volatile": ("hang", """if (t == 32) y[0] = 1;
         if (t == 0) while (y[1] == 0) {}  // here
         x[64 * blockIdx.x + t] = 1;""", "volatile"),
-    "a failed assert": ("assert", "assert(x[t] < 40);  // here", "thread 39 of block 0 fails `assert(x[t] < 40)`"),
+    "a failed assert": ("assert", "assert(x[t] < 40);  // here",
+        "thread 39 of block 0 fails `assert(x[t] < 40)`"),
     "a root": ("nan", """float v = x[t] - 3;
         float root = sqrtf(v);  // here
         y[64 * blockIdx.x + t] = 2 * root + 1;""", "sqrt(-2)"),
@@ -138,7 +142,8 @@ FAULTY = {
         float e = expf(10 * x[t]);
         s[t] = e / (e + 1);  // here
         __syncthreads();
-        y[64 * blockIdx.x + t] = expf(__shfl_xor_sync(~0u, s[63 - t], 1)) * 2.0;""", "div(inf, inf)"),
+        y[64 * blockIdx.x + t] = expf(__shfl_xor_sync(~0u, s[63 - t], 1)) * 2.0;""",
+        "div(inf, inf)"),
     "underflow": ("nan", """float e = expf(-89 - x[t]);
         y[64 * blockIdx.x + t] = e / (e + e);  // here""", "div(0, 0)"),
     "a power": ("nan", """float p = powf(-x[t], 0.5f);  // here

@@ -103,3 +103,21 @@ for source in ("__global__ void f(int* p) { *p = 1; }", "__global__ void f(int* 
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout.count("illegal memory access") == 2, done.stderr
     assert done.stdout.count("restart the kernel") == 2
+
+
+def test_the_emulator_takes_cupy_arrays_with_their_overlaps_and_alignment(cp):
+    source = """extern "C" __global__ void f(const float* x, float* y) {
+      reinterpret_cast<float2*>(y)[threadIdx.x] = {x[threadIdx.x], 7};
+    }"""
+    kernel, whole = Kernel(source, "f"), cp.arange(16, dtype="float32")
+    assert kernel.emulate(1, 2, (whole[10:], whole[2:8])).faults == ()
+    assert whole[:8].tolist() == [0, 1, 10, 7, 11, 7, 6, 7]
+    assert [each.kind for each in kernel.emulate(1, 2, (whole, whole)).faults] == ["race"]
+    assert [each.kind for each in kernel.emulate(1, 2, (whole, whole[1:])).faults] == ["misaligned"]
+
+
+def test_a_kernel_for_another_architecture_is_emulated(cp):
+    other = "sm_75" if device.local_gpu().arch != "sm_75" else "sm_90"
+    x = cp.ones(4, "float32")
+    Kernel(SCALE, "scale", f"-arch={other}")(1, 32, (3, 2.5, x))
+    assert x.tolist() == [2.5, 2.5, 2.5, 1]

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from warpbook import device, settings
-from warpbook.cli import bench, book, check, doctor, notebooks, record, testing
+from warpbook.cli import bench, book, check, doctor, emulator_bench, notebooks, record, testing
 from warpbook.errors import WarpbookError
 
 _RUN_NOTEBOOKS = ("test", "run", "record")  # their cells must not touch the student's answers
@@ -50,9 +50,9 @@ def _parser() -> argparse.ArgumentParser:
         if "replay" in shared:
             sub.add_argument("--replay", action="store_true", help="use recordings even on a GPU")
         if "require" in shared:
-            sub.add_argument("--require-gpu", action="store_true", help="never use a recording")
+            sub.add_argument("--require-gpu", action="store_true", help="never do without the GPU")
         if "allow" in shared:
-            text = f"features that may still use a recording: {', '.join(settings.FEATURES)}"
+            text = f"features that may still do without the GPU: {', '.join(settings.FEATURES)}"
             sub.add_argument("--allow-replay", action="append", metavar="A,B", help=text)
         return sub
 
@@ -79,8 +79,12 @@ def _parser() -> argparse.ArgumentParser:
 
     ratios = command("bench", "the headline ratios, live or recorded", *gpu)
     ratios.add_argument("--json", action="store_true", help="print JSON")
-    ratios.add_argument("--plot", type=Path, metavar="FILE.png", help="also save the staircase")
-    ratios.set_defaults(action=lambda args: bench.bench(args.json, args.plot))
+    either = ratios.add_mutually_exclusive_group()
+    either.add_argument("--plot", type=Path, metavar="FILE.png", help="also save the staircase")
+    either.add_argument("--emulator", action="store_true", help="time the emulator instead")
+    ratios.set_defaults(
+        action=lambda a: emulator_bench.bench(a.json) if a.emulator else bench.bench(a.json, a.plot)
+    )
 
     judge = command("check", "judge an answer to an exercise", "replay", "require")
     which = judge.add_mutually_exclusive_group(required=True)

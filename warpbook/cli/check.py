@@ -30,7 +30,8 @@ def check(name: str, file: Path | None, list_names: bool, solutions: bool) -> in
 @contextmanager
 def work_set_aside() -> Iterator[None]:
     """For a while, give this process and those that it starts an empty work/ of their own."""
-    from warpbook.exercises.work import FOLDER
-
-    with tempfile.TemporaryDirectory() as parent, settings.changed({FOLDER: Path(parent, "work")}):
+    with (
+        tempfile.TemporaryDirectory() as parent,
+        settings.changed({settings.WORK: Path(parent, "work")}),
+    ):
         yield

@@ -5,11 +5,14 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 
+import numpy as np
+
 from warpbook import device, paths, settings
 from warpbook.compiler import toolkit
 from warpbook.errors import UnavailableError, WarpbookError
 from warpbook.kernel import Kernel
 from warpbook.measuring import disassemble, measure, profile, recordings
+from warpbook.measuring.case import allocate
 from warpbook.measuring.measure import require_right
 from warpbook.measuring.origin import Origin
 from warpbook.measuring.timings import Timing, Timings
@@ -41,6 +44,11 @@ def doctor() -> None:
     def sass() -> str:
         return f"nvdisasm read {len(disassemble(kernel))} instructions"
 
+    def emulating() -> str:
+        args = tuple(allocate(case.arguments, np).values())
+        sectors = kernel.plan(*args).emulate(args).global_load_sectors
+        return f"it ran a copy of {case.n:,} floats, and counted {sectors} sectors"
+
     def launching() -> str:
         _timed(measure({"copy": kernel}, case))
         gpu, versions = device.local_gpu(), device.software()
@@ -57,7 +65,8 @@ def doctor() -> None:
     with settings.changed({settings.REPLAY: 0, settings.REQUIRE_GPU: 0, settings.STRICT: 0}):
         _try("compile errors, registers", compiling, "stored")
         _try("SASS", sass, "stored")
-        _try("launches and times", launching, "recorded")
+        _try("emulator and judge", emulating, "stored")
+        _try("times", launching, "recorded")
         _try("cuBLAS", cublas, "recorded")
         _try("profiler counters", counters, "recorded")
     if not device.has_gpu():

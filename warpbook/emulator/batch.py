@@ -30,8 +30,9 @@ class Machine:
     """What lasts for the whole launch."""
 
     def __init__(self, program: "Program", geometry: Geometry, dynamic: int, source: str) -> None:
-        self.program, self.geometry, self.dynamic_bytes = program, geometry, dynamic
-        self.source = source
+        self.program: Program = program
+        self.dynamic_bytes: int = dynamic
+        self.geometry, self.source = geometry, source
         self.block_bytes = self._block_bytes()
         threads = _SWAPPING_THREADS if program.swaps else _THREADS
         blocks = min(geometry.blocks, threads // geometry.slots, BATCH_BYTES // self.block_bytes)

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NoReturn
 
+from warpbook.display import Shown, callout, listing, paragraph
 from warpbook.emulator.threads import Geometry, Thread
 
 MOST = 8  # faults in a report; one mistake in a loop can make many
 
 
 @dataclass(frozen=True, repr=False)
-class Fault:
+class Fault(Shown):
     kind: str  # race, misaligned, out-of-bounds, uninitialised, barrier, hang, nan or assert
     lines: tuple[int, ...]  # in the user's source, in order
     threads: tuple[Thread, ...]  # one example; the message names them
@@ -20,8 +21,8 @@ class Fault:
     def __str__(self) -> str:
         return f"{self.kind}: {self.message}\n{self.quoted}".rstrip()
 
-    def __repr__(self) -> str:
-        return str(self)
+    def html(self) -> str:
+        return callout([paragraph(f"{self.kind}: {self.message}"), listing(self.quoted)], "#d55e00")
 
 
 class Stopped(Exception):

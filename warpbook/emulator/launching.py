@@ -43,7 +43,8 @@ def emulate(
     printed, traffic = "".join(machine.printed), machine.traffic
     sys.stdout.write(printed)
     counts = {name: Count.of(traffic.counts[name]) for name in COUNTERS}
-    return Report(machine.faults.all(), printed, (*traffic.costliest.values(),), finished, **counts)
+    accesses = tuple(traffic.costliest.values())
+    return Report(source, machine.faults.all(), printed, accesses, finished, **counts)
 
 
 def _run(machine: Machine) -> Iterator[None]:

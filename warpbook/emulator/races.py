@@ -28,7 +28,8 @@ class Shadow:
         self._faults, self._budget = faults, budget
         self.grain = 16  # bytes a cell
         self.writes: Values | None = None
-        self.was_read = False
+        self.was_read = self._quiet = False
+        self._cells_checked = 0
         self._readers: list[Values] = []  # the lowest, and the highest
         self._listed: dict[Hashable, Access] = {}  # oldest first
         self._listed_patterns: set[Pattern] = set()
@@ -41,13 +42,25 @@ class Shadow:
         return self.check_read(access) if self.writes is not None or self._shared else None
 
     def check_read(self, access: Access) -> Values | None:
+        if self._is_quiet(access):
+            return None
         cells = self._cells(access)
         tags = self._written(access).take(cells)
+        self._cells_checked += cells.size
         self._check(access, tags)
         if not self._shared or tags.min():
             return None
         unwritten: Values = tags == 0
         return unwritten
+
+    def _is_quiet(self, access: Access) -> bool:
+        """Whether all of a shared array was written before the last barrier, so any read is safe."""
+        writes = self.writes
+        if self._shared and writes is not None and self._cells_checked >= len(writes):
+            self._cells_checked = 0  # looking at every cell has now paid for itself
+            settled = int(writes.max()) >> TIME_SHIFT <= access.clocks.settled
+            self._quiet = bool(settled and writes.all() and not (writes & IN_FLIGHT).any())
+        return self._quiet
 
     def write(self, access: Access, same: Values | None = None, in_flight: bool = False) -> None:
         """Check a write, and note it. `same` marks threads that leave the bytes as they were."""
@@ -64,6 +77,7 @@ class Shadow:
 
     def note(self, access: Access, in_flight: bool = False) -> None:
         cells = self._cells(access)
+        self._quiet, self._cells_checked = False, 0
         tags = access.tags() + IN_FLIGHT * in_flight
         self._written(access)[cells] = tags if cells.shape[1] > 1 else tags[-1:]
         self._budget.charge(cells.size, passes=6)
@@ -166,7 +180,9 @@ class Shadow:
         if flying:
             harmless &= tags & IN_FLIGHT == 0
         if not harmless.all():
-            thread, cell = np.argwhere(~harmless.T)[0]
+            # An example from two warps, if there is one, since __syncwarp would not mend that.
+            apart = ~harmless & ((tags & SLOT) // WARP != (slots + clocks.first_slot) // WARP)
+            thread, cell = np.argwhere((apart if apart.any() else ~harmless).T)[0]
             self._report(access, thread, int(np.broadcast_to(tags, harmless.shape)[cell, thread]))
 
     def _report(self, access: Access, thread: int, tag: int) -> None:

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from html import escape
 
-from warpbook.display import Notice, Shown, Table
+from warpbook.display import Notice, Shown, Table, callout
 from warpbook.emulator.faults import Fault
 from warpbook.emulator.traffic import WarpAccess
 
@@ -36,6 +35,7 @@ class Count(int):
 
 @dataclass(frozen=True, repr=False)
 class Report(Shown):
+    source: str
     faults: tuple[Fault, ...]
     printed: str
     accesses: tuple[WarpAccess, ...]  # for each line and array, the costliest warp's
@@ -52,20 +52,20 @@ class Report(Shown):
     shared_store_wavefronts: Count
 
     def _table(self) -> Table | Notice:
-        rows = []
+        rows, lines = [], dict(enumerate(self.source.split("\n"), 1))
         for asked, cost in zip(COUNTERS[::2], COUNTERS[1::2], strict=True):
-            *access, unit = cost.split("_")
+            space, kind, unit = cost.split("_")
             for line, requests in getattr(self, asked).by_line.items():
-                total = getattr(self, cost).by_line[line]
+                total, text = getattr(self, cost).by_line[line], lines.get(line, "").strip()
+                where = f"{line:3}: {text[:40]}{'...' * (len(text) > 40)}"
                 rows.append(
-                    (line, " ".join(access), requests, f"{total:,} {unit}", total / requests)
+                    (where, f"{space} {kind}", requests, f"{total:,} {unit}", total / requests)
                 )
-        rows.sort(key=lambda row: row[0])
-        note = "emulated on the CPU, and counted as written"
-        if not self.faults:
-            note = f"No faults; {note}."
-        else:
-            note = f"{note.capitalize()}{'' if self.finished else ', up to the fault'}."
+        rows.sort(key=lambda row: int(row[0].partition(":")[0]))
+        note = "Emulated on the CPU, and counted as written"
+        note += (
+            ", up to the fault." if not self.finished else "." if self.faults else ". No faults."
+        )
         if not rows:
             return Notice(note)
         return Table(["line", "access", "requests", "cost", "a request"], rows, note)
@@ -74,10 +74,5 @@ class Report(Shown):
         return "\n\n".join(map(str, (*self.faults, self._table())))
 
     def html(self) -> str:
-        style = "border-left: 4px solid #d55e00; padding: 0.3em 0.8em; margin-bottom: 0.6em"
-        faults = (
-            f'<div style="{style}"><b>{fault.kind}</b>: {escape(fault.message)}'
-            f'<pre style="margin: 0.3em 0 0">{escape(fault.quoted)}</pre></div>'
-            for fault in self.faults
-        )
-        return "".join(faults) + self._table().html()
+        table = self._table().html()
+        return "".join(fault.html() for fault in self.faults) + callout([table], "transparent")

@@ -104,7 +104,7 @@ def _on_gpu(exercise: Exercise, found: _Findings, large: Launch) -> Verdict:
         verdict = on_gpu.run(exercise, [*found.launches, (exercise.large, large)])
     except UnavailableError as error:
         why = f"The GPU could not be used: {error}."
-        if _gpu_is_required():
+        if settings.current().requires("launch"):
             raise UnavailableError(why) from None
         return found.verdict().with_notes(why)
     if not verdict.passed:
@@ -120,14 +120,9 @@ def _on_gpu(exercise: Exercise, found: _Findings, large: Launch) -> Verdict:
 
 
 def _has_gpu() -> bool:
-    if _gpu_is_required():
+    if settings.current().requires("launch"):
         device.cupy()  # raises, with the reason
     return device.has_gpu() and not settings.current().replay
-
-
-def _gpu_is_required() -> bool:
-    now = settings.current()
-    return now.require_gpu and "launch" not in now.allow_replay
 
 
 @contextmanager

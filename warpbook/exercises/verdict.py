@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from html import escape
 
-from warpbook.display import Shown
+from warpbook.display import Shown, callout, listing, paragraph
 from warpbook.plots.style import GREEN, GREY, RED, Picture
 
 # Any other cause is a failure.
@@ -58,18 +58,14 @@ class Verdict(Shown):
         heading, colour = self._heading()
         parts = [
             f'<p style="margin: 0.3em 0"><strong>{escape(heading)}</strong></p>',
-            _paragraph(self.message),
-            _listing(self.listing),
+            paragraph(self.message),
+            listing(self.listing),
             _image(self.picture) if self.picture else "",
-            self.printed and _paragraph("The kernel printed:") + _listing(self.printed),
-            self.hint and _paragraph(f"Hint: {self.hint}"),
-            *(_paragraph(note, "; font-size: 0.85em") for note in self.notes),
+            self.printed and paragraph("The kernel printed:") + listing(self.printed),
+            self.hint and paragraph(f"Hint: {self.hint}"),
+            *(paragraph(note, "; font-size: 0.85em") for note in self.notes),
         ]
-        # The classes keep MathJax, in JupyterLab and on the site, away from a $ in the answer.
-        return (
-            '<div class="tex2jax_ignore mathjax_ignore" '
-            f'style="border-left: 4px solid {colour}; padding: 0.1em 0.8em">{"".join(parts)}</div>'
-        )
+        return callout(parts, colour)
 
 
 class RejectedError(Exception):
@@ -78,19 +74,6 @@ class RejectedError(Exception):
     def __init__(self, verdict: Verdict) -> None:
         super().__init__(verdict)
         self.verdict = verdict
-
-
-def _paragraph(text: str, style: str = "") -> str:
-    pieces = escape(text).split("`")
-    if len(pieces) % 2:  # the backticks pair up
-        pieces = ["".join(f"<code>{p}</code>" if i % 2 else p for i, p in enumerate(pieces))]
-    return f'<p style="margin: 0.3em 0{style}">{"`".join(pieces)}</p>'
-
-
-def _listing(text: str) -> str:
-    return (
-        text and f'<pre style="margin: 0; padding: 0.4em 0; overflow-x: auto">{escape(text)}</pre>'
-    )
 
 
 def _image(picture: Picture) -> str:

@@ -6,16 +6,14 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from warpbook import paths
+from warpbook import paths, settings
 from warpbook.compiler import text
 from warpbook.exercises.exercise import Exercise
 from warpbook.files import write_whole
 
-FOLDER = "WARPBOOK_WORK"  # an environment variable: another place for work/
-
 
 def copy_of(exercise: Exercise) -> Path:
-    return Path(os.environ.get(FOLDER) or paths.root() / "work") / f"{exercise.name}.cu"
+    return Path(os.environ.get(settings.WORK) or paths.root() / "work") / f"{exercise.name}.cu"
 
 
 def shown(path: Path) -> str:

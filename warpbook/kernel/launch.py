@@ -131,8 +131,7 @@ class Launch:
         try:
             self.load()
         except UnavailableError as error:
-            now = settings.current()
-            if now.require_gpu and "launch" not in now.allow_replay:
+            if settings.current().requires("launch"):
                 raise UnavailableError(
                     f"the GPU is required: {error}. To let launches use the emulator, pass "
                     "--allow-replay=launch"

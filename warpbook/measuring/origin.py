@@ -69,7 +69,7 @@ def _choose(request: Request, run: Callable[[], Any], now: settings.Settings) ->
         except UnavailableError as error:
             reason = remark = str(error)
 
-    if now.require_gpu and request.feature not in now.allow_replay:
+    if now.requires(request.feature):
         raise UnavailableError(
             f"the GPU is required, but {reason}. To let this one feature use a recording, pass "
             f"--allow-replay={request.feature}"

@@ -1,6 +1,7 @@
 """What one warp asked of memory, as the emulator saw it."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -38,8 +39,15 @@ def warp_access(report: Report, line: int, array: str | None = None) -> Picture:
         panels = figure.subplots(len(found), squeeze=False, height_ratios=heights)[:, 0]
         for axes, access, height, count in zip(panels, found, heights, rows, strict=True):
             _draw(axes, access, min(10, 62 * height / count))
+        for axes, below in pairwise(panels):
+            if axes.get_xlabel() == below.get_xlabel():
+                axes.set_xlabel("")
         alt = "One warp's addresses. " + ". ".join(map(_summary, found))
-        return style.finish(figure, alt, "emulated on the CPU; each number is a lane")
+        return style.finish(
+            figure,
+            alt,
+            "emulated on the CPU; a number is a lane, and + means that others share its address",
+        )
 
 
 def _lines(access: WarpAccess) -> list[int]:
@@ -89,7 +97,7 @@ def _draw(axes: Axes, access: WarpAccess, font: float) -> None:
     axes.set(xlim=(0, LINE), ylim=(len(lines), 0), title=_summary(access))
     shown = range(0, len(lines), ceil_div(len(lines), 6))
     axes.set_yticks([row + 0.5 for row in shown], [f"{lines[row] * LINE:,}" for row in shown])
-    axes.set_ylabel("byte")
+    axes.set_ylabel("first byte" if len(lines) > 2 else "")
     if shared:
         banks = range(0, BANKS, 4)
         axes.set_xticks([(bank + 0.5) * BANK_BYTES for bank in banks], map(str, banks))
