@@ -23,7 +23,6 @@ class PretendCard:
         self.pid_file.write_text(str(os.getpid()))
         if self.trouble == "busy":
             raise RuntimeError("all CUDA-capable devices are busy")
-        return np
 
     def run(self, launch, args):
         n, x, y = args

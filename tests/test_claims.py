@@ -111,6 +111,8 @@ def test_l5_2():
     nb = replay("l5_2")
     worst = max(nb.reports[6].accesses, key=lambda each: each.cost * (each.array == "Bs"))
     assert len({(address // 4 + i) % 32 for address in worst.addresses for i in range(4)}) == 16
+    assert worst.cost == 8
+    assert nb.reports[6].shared_load_wavefronts == 5 * nb.reports[6].shared_load_requests
     assert nb.reports[8].shared_load_wavefronts == 2 * nb.reports[8].shared_load_requests
     by_rows = nb.placings["yours"].plan(*nb.args).emulate(nb.args).accesses
     costs = {each.array: each.cost for each in by_rows if each.kind == "load"}

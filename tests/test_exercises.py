@@ -113,6 +113,8 @@ WRONG = {
         "one block": ([(GRID_1D, "1")], "wrong-output", "Only one block's outputs"),
         "grid rounds down": ([(GRID_1D, "n / 256")], "wrong-output", "Round the `@grid` up"),
         "fixed grid": ([(GRID_1D, "8")], "wrong-output", "grow with the size"),
+        "large fixed grid": ([(GRID_1D, "1000")], "wrong-output", "512,001"),
+        "math.h": ([('extern "C"', '#include <math.h>\nextern "C"')], "compile", "Delete that"),
         "no guard": ([("if (i >= n) return;", "")], "out-of-bounds", "threads to spare"),
         "guard off by one": ([("i >= n", "i > n")], "out-of-bounds", "threads to spare"),
         "guard backward": ([("i >= n", "i < n")], "wrong-output", "wrote nothing"),
@@ -147,8 +149,29 @@ WRONG = {
         "row length": ([("y) * M +", "y) * N +")], "out-of-bounds", "their own row length"),
         "one guard for both": (
             [("block_col + y < N && block_row + x < M", "block_row + y < M && block_col + x < N")],
-            "uninitialised",
-            "its own guard",
+            "out-of-bounds",
+            "their own guard",
+        ),
+        "volatile, and no barrier": (
+            [("__syncthreads();", ""), ("__shared__", "volatile __shared__")],
+            "race",
+            "`__syncthreads()`",
+        ),
+        "not shared": ([("__shared__ ", "")], "uninitialised", "must be `__shared__`"),
+        "barrier in the guard": (
+            [("__syncthreads();", ""), ("block_col + x];", "block_col + x]; __syncthreads();")],
+            "barrier",
+            "not the barrier",
+        ),
+        "early return": (
+            [("// A warp reads", "if (block_row + y >= M || block_col + x >= N) return;\n//")],
+            "wrong-output",
+            "must not `return`",
+        ),
+        "grid turned": (
+            [("(N, TILE), ceil_div(M, TILE)", "(M, TILE), ceil_div(N, TILE)")],
+            "wrong-output",
+            "along the same axes",
         ),
         "tile but no coalescing": (
             [("x = threadIdx.x, y = threadIdx.y", "x = threadIdx.y, y = threadIdx.x")],
@@ -170,6 +193,22 @@ WRONG = {
     "f5_one_wave": {
         "no loop": ([("i += stride", "i = n")], "wrong-output", "wrote one element, and stopped"),
         "stride of a block": ([("gridDim.x * THREADS", "THREADS")], "budget", "more than once"),
+        "one block does it all": (
+            [(STRIDE_LOOP, "for (int i = threadIdx.x; i < n && !blockIdx.x; i += THREADS)")],
+            "budget",
+            "only 1 of the 108 blocks",
+        ),
+        "a run for each thread": (
+            [
+                (
+                    STRIDE_LOOP,
+                    "const int run = n / stride + 1, t = blockIdx.x * THREADS + threadIdx.x;\n"
+                    "for (int i = t * run; i < min(n, t * run + run); ++i)",
+                )
+            ],
+            "budget",
+            "no longer coalesced",
+        ),
         "one block too many": ([("@grid  108", "@grid 109")], "budget", "109 blocks"),
         "nearly empty wave": ([("@grid  108", "@grid 8")], "budget", "at least 54"),
     },
@@ -201,6 +240,7 @@ WRONG = {
             "budget",
             "global load requests",
         ),
+        "no second barrier": ([("__syncthreads();\n  }", "}")], "race", "no __syncthreads()"),
         "diagonal": ([(PRODUCT, f"if (i == j) {PRODUCT}")], "wrong-output", "diagonal"),
         "patch transposed": ([("a[i] * b[j]", "a[j] * b[i]")], "wrong-output", "Each patch is"),
         "C transposed": (

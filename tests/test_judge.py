@@ -116,13 +116,13 @@ def test_the_answers_own_text_is_escaped_and_its_printing_is_cut_short(capsys):
 
 
 def test_inputs_are_fresh_each_time():
-    first, second = (GuardedTrial(Elementwise("x", 9), np).values["x"] for _ in range(2))
+    first, second = (GuardedTrial(Elementwise("x", 9)).values["x"] for _ in range(2))
     assert (first != second).all()
 
 
 @pytest.mark.parametrize(("step", "where"), [(-1, "before `y`"), (9, "after `y`")])
 def test_a_copy_from_one_guard_zone_to_another_is_caught(step, where):
-    trial = GuardedTrial(Elementwise("x", 9), np)
+    trial = GuardedTrial(Elementwise("x", 9))
     _, x, y = trial.args
     y[:] = x
     beyond = (x.base.size - x.size) // 2 + step

@@ -30,6 +30,9 @@ FAULTY = {
         __syncthreads();
         y[64 * blockIdx.x + t] = s;  // here
         if (t == 63) s = x[0];  // here""", "thread 63 of block 0 writes"),
+    "volatile data, between warps": ("race", """__shared__ volatile float s[64];
+        s[t] = x[t];  // here
+        y[64 * blockIdx.x + t] = s[63 - t];  // here""", "no __syncthreads() between"),
     "within a warp": ("race", """__shared__ float s[64];
         s[t] = x[t];  // here
         y[64 * blockIdx.x + t] = s[t ^ 1];  // here""", "__syncwarp()"),
@@ -44,7 +47,7 @@ FAULTY = {
     "one byte of a word": ("race", """__shared__ int s[64];
         s[t] = t;  // here
         y[64 * blockIdx.x + t] = ((char*)s)[4 * (63 - t) + 3];  // here""", "byte 255"),
-    "lost update": ("race", "y[0] += 1;  // here", "`y[0]`"),
+    "lost update": ("race", "y[0] += 1;  // here", "Use an atomic"),
     "two values": ("race", "y[blockIdx.x] = t;  // here", "with another value"),
     "between blocks": ("race", """y[64 * blockIdx.x + t] = x[t];  // here
         __syncthreads();
@@ -102,6 +105,29 @@ FAULTY = {
         float v = s[t];  // here
         if (t % 2) x[64 * blockIdx.x + t + 64] = 1;
         y[64 * blockIdx.x + t] = v;""", "thread 60"),
+    "summed in shared memory": ("uninitialised", """__shared__ float s[64];
+        if (t < 60) s[t] = x[t];
+        __syncthreads();
+        if (t < 32) s[t] += s[t + 32];  // here
+        __syncthreads();
+        if (t == 0) y[blockIdx.x] = s[30];""", "reaches `y[0]`"),
+    "decides a branch": ("uninitialised", """__shared__ volatile int s[64];
+        if (s[t] > 0) atomicAdd(y, 1);  // here""", "decides a branch"),
+    "local counts not zeroed": ("uninitialised", """int counts[8];
+        counts[t % 8] = 0;
+        counts[int(x[t]) % 8] += 1;  // here
+        y[64 * blockIdx.x + t] = counts[int(x[t + 8]) % 8];""", "its local variables"),
+    "in a tree, after a guard": ("barrier", """__shared__ float s[64];
+        if (t >= x[99]) return;
+        s[t] = x[t];
+        __syncthreads();
+        for (int d = blockDim.x / 2; d; d /= 2) {
+          if (t < d) {
+            s[t] += s[t + d];
+            __syncthreads();  // here
+          }
+        }
+        if (t == 0) y[blockIdx.x] = s[0];""", "goes past"),
     "in a branch": ("barrier", """if (t < 16) {
           __syncthreads();  // here
         }
@@ -148,7 +174,7 @@ FAULTY = {
         y[64 * blockIdx.x + t] = e / (e + e);  // here""", "div(0, 0)"),
     "a power": ("nan", """float p = powf(-x[t], 0.5f);  // here
         y[64 * blockIdx.x + t] = p + 1;""", "`y[0]`"),
-    "a lane that has left": ("nan", """if (t >= 40) return;
+    "a lane that has left": ("uninitialised", """if (t >= 40) return;
         float v = __shfl_down_sync(~0u, x[t], 4);  // here
         y[64 * blockIdx.x + t] = v + 1;""", "not taking part"),
 }  # fmt: skip

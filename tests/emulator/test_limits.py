@@ -63,7 +63,7 @@ def test_what_a_gpu_would_refuse_is_refused():
         kernel("").emulate(1, 32, (np.zeros(4), None))
 
 
-@pytest.mark.parametrize("which", [1, 3, 10])
+@pytest.mark.parametrize("which", [1, 3, 4])
 def test_a_big_matmul_is_refused_early_with_sizes(which, machines, no_gpu):
     A, C = np.ones((4096, 4096), "f4"), np.zeros((4096, 4096), "f4")
     with pytest.raises(TooBigError, match="For example: M = ") as error:
@@ -72,6 +72,13 @@ def test_a_big_matmul_is_refused_early_with_sizes(which, machines, no_gpu):
     assert not C.any()
     M, N = number("M = #", error), number("N = #", error)
     assert rung(which).plan(M, N, 4096, A, A, C).blocks <= number("up to # such", error)
+
+
+def test_a_matmul_whose_every_block_is_too_big_is_refused_early(machines, no_gpu):
+    A = np.ones((4096, 4096), "f4")
+    with pytest.raises(TooBigError, match=r"about 510 times.*Up to \d+ times.*would work"):
+        rung(10).run(4096, 4096, 4096, A, A, A.copy())
+    assert machines[-1].budget.spent < budget.LAUNCH / 10
 
 
 @pytest.fixture
@@ -95,7 +102,7 @@ def test_the_trips_that_a_refusal_suggests_work(small_limit):
         "float* x, float* y, int n",
     )
     with pytest.raises(TooBigError, match=f"loop at line {marked(long)[0]}") as error:
-        long.emulate(1, 32, (*floats(), 10**8))
+        long.emulate(1, 32, (*floats(), 2 * 10**9))
     assert long.emulate(1, 32, (*floats(), number("Up to # times", error))).finished
 
 

@@ -83,6 +83,36 @@ CORRECT = {
         __syncthreads();
         float v = s[t];
         y[64 * blockIdx.x + t] = t < 2 ? v : 9;""", [1, 2, 9]),
+    "a sum that the compiler does before its guard": ("""__shared__ float s[32];
+        const int n = x[19];
+        if (t < n) s[t] = x[t];
+        __syncthreads();
+        float sum = 0;
+        #pragma unroll
+        for (int i = 0; i < 32; ++i) if (i < n) sum += s[i];
+        y[64 * blockIdx.x + t] = sum;""", [210]),
+    "padding in a struct": ("""struct __align__(8) S { float a; short b; };
+        __shared__ S s[64], u[64];
+        s[t].a = x[t];
+        s[t].b = t;
+        __syncthreads();
+        u[t] = s[63 - t];
+        __syncthreads();
+        y[64 * blockIdx.x + t] = u[t ^ 1].a + u[t ^ 1].b;""", [125, 127]),
+    "a return in a macro": ("""__shared__ float s[64];
+        #define GUARD(inside) if (!(inside)) return
+        s[t] = x[t];
+        GUARD(t < 40);
+        __syncthreads();
+        y[64 * blockIdx.x + t] = s[39 - t];""", [40]),
+    "a return before the loop's barrier": ("""__shared__ float s[64];
+        s[t] = x[t];
+        for (int d = blockDim.x / 2; d; d /= 2) {
+          if (t >= d) return;
+          __syncthreads();
+          s[t] += s[t + d];
+        }
+        y[blockIdx.x] = s[0];""", [2080]),
     "a NaN that is thrown away": ("""float root = sqrtf(x[t] - 2);
         y[64 * blockIdx.x + t] = fmaxf(root, logf(x[t] - 1));""", [-np.inf, 0, 1]),
     "a sum over part of a warp": ("""if (t >= 8) return;
@@ -98,6 +128,43 @@ def test_no_alarm(name):
     x, y = floats()
     assert kernel(body).emulate(2, 64, (x, y)).faults == ()
     assert y[: len(expected)].tolist() == expected
+
+
+def test_rows_of_a_tile_that_are_neither_filled_nor_stored():
+    def faults(stored_rows):
+        body = f"""__shared__ __align__(32) half a[256], b[256];
+        __shared__ __align__(32) float c[256];
+        for (int i = t; i < 256; i += 32) {{
+          if (i < 48) a[i] = 1;
+          b[i] = 2;
+        }}
+        __syncthreads();
+        fragment<matrix_a, 16, 16, 16, half, row_major> fa;
+        fragment<matrix_b, 16, 16, 16, half, row_major> fb;
+        fragment<accumulator, 16, 16, 16, float> fc;
+        fill_fragment(fc, 0.0f); load_matrix_sync(fa, a, 16); load_matrix_sync(fb, b, 16);
+        mma_sync(fc, fa, fb, fc);
+        store_matrix_sync(c, fc, 16, mem_row_major);
+        for (int i = t; i < 16 * {stored_rows}; i += 32) y[i] = c[i];"""
+        tiles = kernel(body, before="#include <mma.h>\nusing namespace nvcuda::wmma;")
+        return [fault.kind for fault in tiles.emulate(1, 32, floats()).faults]
+
+    assert faults(3) == [] and faults(4) == ["uninitialised"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("loop", "blocks"),
+    [
+        ("for (float time = 0; time < 20; time += 1e-3f) v -= 1e-3f * v;", 64),
+        ("for (int d = 2; d * d <= int(x[9]) * 200000000; ++d) v += d;", 64),
+        ("if (i == 0) for (int j = 0; j < 20000; ++j) v += x[j];", 4096),
+    ],
+    ids=["a float counter", "a test that is not linear", "only the first thread"],
+)
+def test_a_long_loop_that_fits_is_neither_a_hang_nor_too_big(loop, blocks):
+    long = kernel(f"const int i = 256 * blockIdx.x + t;\nfloat v = x[i];\n{loop}\ny[i] = v;")
+    assert long.emulate(blocks, 256, floats(256 * blocks)).faults == ()
 
 
 def test_a_nan_that_was_given_is_not_the_kernels():

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from warpbook.emulator.clocks import STRONG, TIME_SHIFT, Clocks
+from warpbook.emulator.clocks import DATA, STRONG, TIME_SHIFT, Clocks
 from warpbook.emulator.patterns import Pattern
 from warpbook.emulator.regions import Region
 from warpbook.emulator.threads import Threads, Values
@@ -20,6 +20,7 @@ class Site:
     verb: str  # one of clocks.VERBS
     width: int  # bytes a thread
     strong: bool = False  # atomic or volatile
+    volatile_data: bool = False  # strong only toward atomics, flags and its own warp
     counted: bool = True
     may_pair: bool = True  # lanes with one address can share a place in a wavefront
 
@@ -46,20 +47,25 @@ class Access:
         return self.clocks.first_slot + int(self.threads.slot[thread])
 
     def tags(self) -> Values:
-        common = self.time << TIME_SHIFT | STRONG * self.site.strong | self.clocks.first_slot
+        common = (
+            self.time << TIME_SHIFT
+            | STRONG * self.site.strong
+            | DATA * self.site.volatile_data
+            | self.clocks.first_slot
+        )
         return self.threads.slot + common
 
     def indices(self, unit: int) -> Values:
         return self.pattern.indices(unit, self.region.owner, self.region.stride)
 
-    def read(self, dtype: Any) -> list[Values]:
+    def read(self, dtype: Any, data: Values | None = None) -> list[Values]:
         """An array for each element of the access."""
-        items, indices = self.region.items(dtype, self.start), self.indices(dtype.itemsize)
+        items, indices = self.region.items(dtype, self.start, data), self.indices(dtype.itemsize)
         return [items[i:].take(indices) for i in range(self.site.width // dtype.itemsize)]
 
-    def write(self, elements: list[Values]) -> None:
+    def write(self, elements: list[Values], data: Values | None = None) -> None:
         for i, values in enumerate(elements):
-            items = self.region.items(values.dtype, self.start)
+            items = self.region.items(values.dtype, self.start, data)
             indices = self.indices(values.itemsize)
             items[i:][indices] = values if len(indices) > 1 else values[-1:]
 

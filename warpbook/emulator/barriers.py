@@ -1,11 +1,9 @@
 """Block barriers: __syncthreads, and the named barriers that take a count of threads."""
 
-import re
 from collections import defaultdict
 
 import numpy as np
 
-from warpbook.compiler import text
 from warpbook.emulator.batch import Batch
 from warpbook.emulator.decoding import Barrier
 from warpbook.emulator.faults import at
@@ -17,12 +15,12 @@ from warpbook.models.hardware import WARP
 class Barriers:
     def __init__(self, batch: Batch) -> None:
         self._batch = batch
-        self._last_store = np.zeros(batch.machine.sets.slots, np.int32)  # its line
         self._excused = batch.machine.sets.of(0)
         self._arrived: dict[tuple[int, int], list[Values]] = defaultdict(list)  # by block and name
 
-    def note_store(self, threads: Threads, line: int) -> None:
-        self._last_store[slice(None) if threads.fills_batch else threads.slot] = line
+    def excuse(self, threads: Threads) -> None:
+        """These threads have taken a `return`, so no barrier misses them."""
+        self._excused |= threads
 
     def complete(self, group: Group, line: int) -> Threads:
         """Of threads at a __syncthreads, those whose whole block is there. They pass it."""
@@ -32,32 +30,16 @@ class Barriers:
             threads = threads.where(~np.isin(threads.block, elsewhere.block))
         if threads.count:
             self._check_leavers(threads, line)
-            self.note_store(threads, 0)
             batch.clocks.join_blocks(threads, everyone=not elsewhere.count)
         return threads
 
     def _check_leavers(self, threads: Threads, line: int) -> None:
-        """Threads that have finished count as arrived, but only a `return` is meant that way.
-
-        PTX cannot tell `if (x) return; sync();` from `if (!x) { sync(); }`. So a thread is excused
-        if the kernel's source has a `return` that it could have taken after its last store.
-        """
         batch = self._batch
         gone = batch.everyone - batch.live - self._excused
-        if not gone.count:
-            return
-        gone = gone.where(np.isin(gone.block, threads.block))
-        self._excused |= gone
-        lines = [i.lines[-1] for i in batch.machine.program.kernel.body if i.lines]
-        if not gone.count or not lines:
-            return
-        source = text.without_comments(batch.machine.source).split("\n")
-        body = range(min(lines), min(max(lines), len(source)) + 1)
-        last_return = max((n for n in body if re.search(r"\breturn\b", source[n - 1])), default=-1)
-        if (skipped := self._last_store[gone.slot] > last_return).any():
-            absent = int(skipped.argmax())
-            waiting = int((threads.block == gone.block[absent]).argmax())
-            slots = batch.slot(threads, waiting), batch.slot(gone, absent)
+        if gone.count and (gone := gone.where(np.isin(gone.block, threads.block))).count:
+            self.excuse(gone)  # once is enough
+            waiting = int((threads.block == gone.block[0]).argmax())
+            slots = batch.slot(threads, waiting), batch.slot(gone, 0)
             message = (
                 f"{batch.faults.who(slots[0])} waits at the barrier {at(line)}, which "
                 f"{batch.faults.who(slots[1])} goes past. Every thread of a block must reach it: "

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from warpbook.emulator import regions
+from warpbook.emulator import regions, returns
 from warpbook.emulator.budget import Budget
 from warpbook.emulator.clocks import Clocks, History
 from warpbook.emulator.faults import Faults
@@ -14,6 +14,7 @@ from warpbook.emulator.races import Shadow
 from warpbook.emulator.regions import Place, Region
 from warpbook.emulator.threads import Geometry, Sets, Threads
 from warpbook.emulator.traffic import Traffic
+from warpbook.emulator.unwritten import Marks, Unwritten
 from warpbook.models.hardware import ceil_div
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 _THREADS = 16384  # enough to hide Python's cost, and few enough for the arrays to stay in cache
 _SWAPPING_THREADS = 1024  # a loop round atomicCAS can take a trip for each thread in the batch
 BATCH_BYTES = 200 << 20
-_SHADOWED = 26  # bytes for each byte of shared memory, at worst
+_SHADOWED = 27  # bytes for each byte of shared memory, at worst
 
 
 class Machine:
@@ -32,7 +33,7 @@ class Machine:
     def __init__(self, program: "Program", geometry: Geometry, dynamic: int, source: str) -> None:
         self.program: Program = program
         self.dynamic_bytes: int = dynamic
-        self.geometry, self.source = geometry, source
+        self.geometry = geometry
         self.block_bytes = self._block_bytes()
         threads = _SWAPPING_THREADS if program.swaps else _THREADS
         blocks = min(geometry.blocks, threads // geometry.slots, BATCH_BYTES // self.block_bytes)
@@ -41,8 +42,10 @@ class Machine:
         self.faults = Faults(geometry, source)
         self.history = History(geometry, program.fenced)
         self.patterns = Patterns(self.budget)
-        self.traffic, self.nans = Traffic(), Nans()
+        self.traffic, self.nans, self.unwritten = Traffic(), Nans(), Unwritten(self.faults)
+        self.returns = returns.find(program.entry.blocks, source)
         self.regions: dict[int, Region] = {}  # those that all blocks share, by number
+        self.blocks_that_stored = 0
         self.changes = 0  # to memory, so far
         self.printed: list[str] = []
         self.printed_size = 0
@@ -61,7 +64,7 @@ class Machine:
             registers += crossing.bit_count()
         private = sum(v.size for v in program.variables.values() if v.space == "local")
         shared = program.static_shared + self.dynamic_bytes
-        return self.geometry.slots * (16 * registers + private) + _SHADOWED * shared
+        return self.geometry.slots * (16 * registers + 2 * private) + _SHADOWED * shared
 
 
 class Batch:
@@ -70,10 +73,12 @@ class Batch:
         self.first_block, self.blocks = first_block, blocks
         self.geometry, self.budget, self.faults = machine.geometry, machine.budget, machine.faults
         self.patterns, self.traffic, self.nans = machine.patterns, machine.traffic, machine.nans
+        self.unwritten = machine.unwritten
         self.clocks = Clocks(machine.history, machine.sets, first_block)
         self.everyone = self.live = machine.sets.first_blocks(blocks)
         self.copies: list[Copy] = []  # cp.async that has not landed
         self.commits = np.zeros(machine.sets.slots, np.int32)
+        self.stored = np.zeros(machine.sets.blocks, bool)  # the blocks that wrote to global memory
         self.reserved = 0  # bytes, of the launch's budget
         self._own: dict[Place, Region] = {}
 
@@ -103,10 +108,11 @@ class Batch:
         shared = variable.space == "shared"
         size = variable.size or machine.dynamic_bytes
         stride = 16 * ceil_div(size, 16)
-        total = stride * (machine.sets.blocks if shared else machine.sets.slots)
+        copies = machine.sets.blocks if shared else machine.sets.slots
+        total = stride * copies
         if depth:
-            self.reserved += total
-            self.budget.reserve(total, "its recursion")
+            self.reserved += 2 * total
+            self.budget.reserve(2 * total, "its recursion")
         region = Region(
             regions.readable(variable.name),
             variable.space,
@@ -116,6 +122,8 @@ class Batch:
             "block" if shared else "slot",
             stride,
         )
+        if variable.space != "param":
+            region.marks = Marks(copies, size, stride)
         if shared:
             region.shadow = Shadow(region, self.faults, self.budget)
         return region

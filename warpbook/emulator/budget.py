@@ -11,7 +11,7 @@ from typing import NoReturn
 import numpy as np
 
 from warpbook.emulator.flow import Loop
-from warpbook.emulator.threads import Geometry, Values
+from warpbook.emulator.threads import Geometry, Threads, Values
 from warpbook.errors import TooBigError
 
 CALL = 5000  # what a pass costs before its first element
@@ -20,7 +20,8 @@ PATIENCE = LAUNCH // 12  # for a loop that shows no sign of ending
 MEMORY = 1 << 30  # bytes, for copies and shadows of the arrays
 _FIRST_LOOK = LAUNCH // 2000
 _FEWEST_ENDLESS = 50  # trips
-_MOST_FINITE = 5 * 10**8  # more trips than this is a counter on its way to wrapping round
+# A counter that is further than this from its end has wrapped round, unless it will land on it.
+_MOST_STEPS, _MOST_EXACT_STEPS = 5 * 10**8, 2**40
 _MARGIN = 4  # a suggested size takes this share of the limit, since later loops are not yet seen
 
 
@@ -37,7 +38,7 @@ class Watch:
     gaps: dict[int, list[tuple[int, float]]] = field(default_factory=dict)
 
     def trips_left(self) -> float | None:
-        """If the two sides of an exit's test have been closing in steadily."""
+        """Infinite if the two sides of an exit's test are closing in, but not at a steady pace."""
         estimates = []
         for test, (a, b) in self.compared.items():
             gaps = self.gaps.setdefault(test, [])
@@ -45,8 +46,9 @@ class Watch:
             if len(gaps) >= 3:
                 (t0, g0), (t1, g1), (t2, g2) = gaps[-3:]
                 pace = (g1 - g2) / (t2 - t1)
-                if pace > 0 and math.isclose((g0 - g1) / (t1 - t0), pace, rel_tol=0.25):
-                    estimates.append(g2 / pace)
+                if g0 > g1 > g2 and g2 / pace < (_MOST_STEPS if g2 % pace else _MOST_EXACT_STEPS):
+                    steady = math.isclose((g0 - g1) / (t1 - t0), pace, rel_tol=0.02)
+                    estimates.append(g2 / pace if steady else math.inf)
         return min(estimates, default=None)
 
 
@@ -58,7 +60,7 @@ class Budget:
         self._batch_blocks = batch_blocks
         self._reserved = 0
         self._blocks_done = 0
-        self._spent_on_done = 0
+        self._spent_on_done = self._last_batch = 0
 
     def charge(self, elements: int, passes: int) -> None:
         self.spent += passes * (elements + CALL)
@@ -75,11 +77,11 @@ class Budget:
         """What others did while the loop slept is not its work."""
         self.watches[loop].started = self.spent
 
-    def is_endless(self, loop: Loop, threads: int, line: int, outermost: bool) -> bool:
+    def is_endless(self, loop: Loop, threads: Threads, line: int, outermost: bool) -> bool:
         """Count a trip. If the loop will end, but too late, the launch is refused."""
         watch = self.watches.get(loop) or Watch(self.spent)
-        if threads < watch.fewest:
-            watch = self.watches[loop] = Watch(watch.started, fewest=threads)
+        if threads.count < watch.fewest:
+            watch = self.watches[loop] = Watch(watch.started, fewest=threads.count)
         watch.work += self.spent - watch.started
         watch.started = self.spent
         watch.trips += 1
@@ -87,19 +89,24 @@ class Budget:
             return False
         watch.look_at = watch.work + min(watch.work, PATIENCE // 8)
         left, tired = watch.trips_left(), watch.work > PATIENCE
-        if left is None or left > _MOST_FINITE:
+        if left is None:
             return tired and watch.trips >= _FEWEST_ENDLESS
         to_come = watch.work / watch.trips * left
         # Another exit may come first, and an outer loop may multiply the size to suggest.
-        if (len(loop.exits) == 1 or tired) and (outermost or to_come > PATIENCE / 2):
-            self._project(self.spent - self._spent_on_done + to_come, line, watch.trips + left)
+        sure = (len(loop.exits) == 1 or tired) and (outermost or to_come > PATIENCE / 2)
+        batch_work = self.spent - self._spent_on_done + to_come
+        typical = 2 * len(np.unique(threads.block)) > self._batch_blocks  # of the later blocks
+        if sure and left < math.inf and (typical or batch_work > LAUNCH):
+            self._project(batch_work, line, watch.trips + left)
         return False
 
     def finish_blocks(self, count: int, alone: bool) -> None:
+        """Two batches predict the rest, since the first may have work that the others lack."""
+        before, self._last_batch = self._last_batch, self.spent - self._spent_on_done
         self._blocks_done += count
         self._spent_on_done = self.spent
-        if alone:  # or else some of that work was for blocks that are still running
-            self._project(self.spent / self._blocks_done * self._batch_blocks)
+        if alone and before:  # or else some of that work was for blocks that are still running
+            self._project(min(before, self._last_batch))
 
     def refuse(self) -> NoReturn:
         """The limit is reached, with no warning before."""
@@ -120,7 +127,9 @@ class Budget:
         blocks = (
             share * self._batch_blocks if share >= 1 else (share * (batch + CALL) - CALL) / slots
         )
-        times = f"about {_round_down(total / LAUNCH + 1):,} times"
+        times = (
+            f"about {_round_down(total / LAUNCH):,} times" if total > 2 * LAUNCH else "more than"
+        )
         if blocks >= 1 or not trips:
             self._too_many_blocks(blocks, times)
         raise TooBigError(

@@ -17,7 +17,8 @@ from warpbook.models.hardware import WARP
 TIME_SHIFT = 32
 STRONG = 1 << 31
 IN_FLIGHT = 1 << 30  # a cp.async that has not been waited for
-SLOT = IN_FLIGHT - 1
+DATA = 1 << 29  # volatile, but not a flag
+SLOT = DATA - 1
 VERBS = ("reads", "writes", "updates", "copies to")
 
 

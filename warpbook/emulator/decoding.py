@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from warpbook.emulator import floats, memory, regions, special, unwritten
+from warpbook.emulator import floats, regions, special, unwritten
 from warpbook.emulator.registers import NEVER_SET, Group
 from warpbook.emulator.syntax import (
     Address,
@@ -69,14 +69,14 @@ class Decoding:
         instruction: Instruction,
         addresses: Mapping[Variable | str, int],
         unused: list[int],
-        peeks: bool,
+        purpose: str,
     ) -> None:
         self.root, *words = instruction.opcode.split(".")
         self.types = [word for word in words if word in TYPES]
         self.modifiers = [word for word in words if word not in TYPES]
         self.operands = instruction.operands
         self.line = instruction.line
-        self.peeks = peeks  # a plain load that only gives an atomic its first guess
+        self.purpose = purpose  # of a load: "peek", "signal", or nothing special
         self._addresses = addresses
         self._unused = unused
 
@@ -155,12 +155,19 @@ class Decoding:
         return lambda _: start
 
     def copier(self, operand: Operand, dtype: Any) -> Reader:
-        """Reads without using: the bits come in whatever type they have, even if unwritten."""
-        if isinstance(operand, Register) and operand.bits == 8 * dtype.itemsize:
-            number, read = operand.number, self.reader(operand, dtype)
-            return lambda group: read(group) if group[number] is NEVER_SET else group[number]
-        read = self.reader(operand, dtype)
-        return (lambda group: unwritten.raw(read(group))) if dtype == floats.F32 else read
+        """Reads without using: the bits come in whatever type they have, with any marks."""
+        read, narrow = self.reader(operand, dtype), f"u{dtype.itemsize}"
+        if not isinstance(operand, Register) or operand.negated:
+            return (lambda group: unwritten.raw(read(group))) if dtype == floats.F32 else read
+        number, whole = operand.number, operand.bits in (1, 8 * dtype.itemsize)
+
+        def copy(group: Group) -> Values:
+            values = group[number]
+            if values is NEVER_SET:
+                return read(group)
+            return values if whole else unwritten.through(lambda v: [v.astype(narrow)], [values])[0]
+
+        return copy
 
     def writer(self, operand: Operand, dtype: Any) -> Writer:
         if operand == Name("_"):
@@ -172,7 +179,16 @@ class Decoding:
             return lambda group, values: group.__setitem__(number, values)
         wide = np.dtype(f"{'i' if dtype.kind == 'i' else 'u'}{operand.bits // 8}")
         narrow = np.dtype(f"{wide.kind}{dtype.itemsize}")
-        return lambda group, values: group.__setitem__(number, values.view(narrow).astype(wide))
+
+        def extend(group: Group, values: Values) -> None:
+            if values.dtype.names:
+                bits, marks = unwritten.parts(values)
+                marks = unwritten.filled(unwritten.origins(marks), wide.itemsize)
+                group[number] = unwritten.marked(bits.view(narrow).astype(wide), marks)
+            else:
+                group[number] = values.view(narrow).astype(wide)
+
+        return extend
 
 
 def _constant(literal: Literal, dtype: Any) -> Values:
@@ -201,7 +217,7 @@ def _register_reader(register: Register, dtype: Any, flush: bool) -> Reader:
         if values is NEVER_SET:
             return poison
         if values.dtype.names:
-            values = _use_unwritten(group, values)
+            values = unwritten.use(group, *(v.astype(narrow) for v in unwritten.parts(values)))
         if values.itemsize != size:
             values = unwritten.raw(values).astype(narrow)
         values = values.view(dtype)
@@ -212,12 +228,3 @@ def _register_reader(register: Register, dtype: Any, flush: bool) -> Reader:
         return values if values.dtype is dtype else converted(group, values)
 
     return (lambda group: ~read(group)) if register.negated else read
-
-
-def _use_unwritten(group: Group, records: Values) -> Values:
-    if records["address"].any():
-        thread = int((records["address"] != 0).argmax())
-        slot = group.batch.slot(group.threads, thread)
-        _, address, line = records[thread].tolist()
-        memory.report_unwritten(group, slot, address, line)
-    return np.ascontiguousarray(records["bits"])

@@ -22,6 +22,7 @@ FORMATS = {
     "e5m2": np.dtype(ml_dtypes.float8_e5m2),
 }
 MODES = ("rn", "rz", "rm", "rp")  # to nearest, toward zero, toward minus and plus infinity
+_TINY = 2.0**-960  # below this, the error of a float64 product underflows
 _ONE = np.ones(1, np.uint32)
 
 Exact = tuple[Values, Values]  # a float64, and what the true value exceeds it by
@@ -68,21 +69,36 @@ def _two_product(a: Values, b: Values) -> Exact:
     return a * b, _finite(np.ldexp(error, scale_x + scale_y))
 
 
+def nearest_fma(a: Values, b: Values, c: Values) -> Values:
+    """At the ends of the range, where exactness is slow, it may be one place out."""
+    result, _ = _three_sum(a, b, c)
+    if not (np.isfinite(result) & (result != 0)).all():
+        finite = np.isfinite(a) & np.isfinite(b)
+        result = np.where(np.isinf(c) & finite, c, result)
+        lost = (result == 0) & (abs(a * b) < _TINY) & (a != 0) & (b != 0)  # its sign, that is
+        sign = np.sign(_three_sum(a * 2.0**400, b * 2.0**400, c * 2.0**800)[0])
+        result = np.where(lost, np.where(c == 0, a * b, 0.0 * sign), result)
+    return result
+
+
 def exact_fma(a: Values, b: Values, c: Values) -> Exact:
-    """Boldo and Melquiond's method: the small parts are added up rounding to odd."""
+    return _mend_extremes(*_three_sum(a, b, c), a, b, c)
+
+
+def _three_sum(a: Values, b: Values, c: Values) -> Exact:
+    """a * b + c by Boldo and Melquiond's method: the small parts are added up rounding to odd."""
     product, low = _two_product(a, b)
     total, left = exact_sum(product, c)
     tail, dropped = exact_sum(left, low)
     odd = to_odd(tail, dropped, F64)
     result, error = exact_sum(total, odd)
-    result = np.where(odd == 0, total, result)  # which keeps the sign of a zero
-    return _mend_extremes(result, error, a, b, c)
+    return np.where(odd == 0, total, result), error  # which keeps the sign of a zero
 
 
 def _mend_extremes(value: Values, error: Values, a: Values, b: Values, c: Values) -> Exact:
     """Redo a * b + c in fractions, where the product overflows or its error underflows."""
     size = abs(a * b)
-    extreme = ((size < 2.0**-960) | (size == math.inf)) & (a != 0) & (b != 0)
+    extreme = ((size < _TINY) | (size == math.inf)) & (a != 0) & (b != 0)
     if not extreme.any():
         return value, error
     extreme, a, b, c = np.broadcast_arrays(extreme & np.isfinite(a) & np.isfinite(b), a, b, c)

@@ -44,7 +44,8 @@ def emulate(
     sys.stdout.write(printed)
     counts = {name: Count.of(traffic.counts[name]) for name in COUNTERS}
     accesses = tuple(traffic.costliest.values())
-    return Report(source, machine.faults.all(), printed, accesses, finished, **counts)
+    faults, stored = machine.faults.all(), machine.blocks_that_stored
+    return Report(source, faults, printed, accesses, finished, stored, **counts)
 
 
 def _run(machine: Machine) -> Iterator[None]:
@@ -63,6 +64,7 @@ def _run(machine: Machine) -> Iterator[None]:
         scheduler, changes = running.popleft(), machine.changes
         if scheduler.run():
             idle = 0
+            machine.blocks_that_stored += int(scheduler.batch.stored.sum())
             machine.budget.reserve(-scheduler.batch.reserved, "")
             machine.budget.finish_blocks(scheduler.batch.blocks, alone=not running)
             yield

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from warpbook.emulator import unwritten
 from warpbook.emulator.decoding import Meeting
 from warpbook.emulator.faults import at
 from warpbook.emulator.registers import Group
@@ -41,10 +42,12 @@ def hold(parties: Sequence[tuple[Group, Meeting]], line: int) -> None:
     everyone = group.threads.sets.of(sum(each.threads.bits for each, _ in parties))
     places = [np.searchsorted(everyone.slot, each.threads.slot) for each, _ in parties]
     order = np.argsort(np.concatenate(places))
-    inputs = [
-        np.concatenate([each.threads.each(own.inputs[i](each)) for each, own in parties])[order]
-        for i in range(len(meeting.inputs))
-    ]
+    inputs = []
+    for i in range(len(meeting.inputs)):
+        shares = [each.threads.each(own.inputs[i](each)) for each, own in parties]
+        inputs += unwritten.through(lambda *each: [np.concatenate(each)[order]], shares)
+        if shares[0].dtype.kind in "bi" and not inputs[i].dtype.names:
+            inputs[i] = inputs[i].view(shares[0].dtype)
     results = meeting.compute(group.part(everyone), *inputs)
     for (each, own), place in zip(parties, places, strict=True):
         for write, values in zip(own.outputs, results, strict=False):

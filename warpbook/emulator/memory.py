@@ -4,13 +4,12 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from warpbook.emulator import regions
+from warpbook.emulator import regions, unwritten
 from warpbook.emulator.access import Access, Site
 from warpbook.emulator.faults import at
 from warpbook.emulator.patterns import Pattern
 from warpbook.emulator.registers import Group
 from warpbook.emulator.threads import Threads, Values
-from warpbook.emulator.unwritten import raw
 
 Part = tuple[Values | None, Access]  # the positions of its threads, or None for all
 
@@ -49,33 +48,32 @@ def locate(group: Group, threads: Threads, site: Site, base: Values, offset: int
 
 def load(
     group: Group, threads: Threads, site: Site, base: Values, offset: int, dtype: Any
-) -> tuple[list[Values], Values | None]:
-    """The elements, and if any was never written, [element, thread] addresses that say which."""
-    count = site.width // dtype.itemsize
+) -> list[Values]:
+    """An array for each element of the access."""
     elements: list[Values] = []
-    unwritten = None
     for chosen, access in locate(group, threads, site, base, offset):
-        shadow = access.region.shadow
-        cells = shadow.read(access) if shadow else None
-        if cells is not None:
-            if unwritten is None:
-                unwritten = np.zeros((count, threads.count), np.uint32)
-            where = slice(None) if chosen is None else chosen
-            unwritten[:, where] = _unwritten_addresses(access, cells, count)
+        region, found = access.region, access.read(dtype)
+        if region.shadow:
+            region.shadow.read(access)
+        if region.marks and (marks := region.marks.of(access, dtype)):
+            group.batch.unwritten.name_origins(access, marks)
+            found = list(map(unwritten.marked, found, marks))
         if chosen is None:
-            return access.read(dtype), unwritten
-        elements = elements or [np.empty(threads.count, dtype) for _ in range(count)]
-        for whole, values in zip(elements, access.read(dtype), strict=True):
-            whole[chosen] = values
-    return elements, unwritten
+            return found
+        elements = elements or [np.zeros(threads.count, dtype) for _ in found]
+        for i, values in enumerate(found):
+            elements[i], values = unwritten.alike(elements[i], values)
+            elements[i][chosen] = values
+    return elements
 
 
 def store(
     group: Group, threads: Threads, site: Site, base: Values, offset: int, elements: list[Values]
 ) -> None:
     for chosen, access in locate(group, threads, site, base, offset):
-        mine = [raw(each if chosen is None else threads.each(each)[chosen]) for each in elements]
+        mine = elements if chosen is None else [threads.each(each)[chosen] for each in elements]
         _own(group, access)
+        mine = _leave_marks(group, access, mine)
         shadow = access.region.shadow
         if shadow is None:
             access.write(mine)
@@ -89,16 +87,34 @@ def store(
         group.batch.clocks.release(threads)
 
 
-def prepare_to_update(group: Group, access: Access) -> None:
+def _leave_marks(group: Group, access: Access, elements: list[Values]) -> list[Values]:
+    """The elements' bits. Their marks stay with the region, or are a fault if it is global."""
+    region = access.region
+    if not any(each.dtype.names for each in elements):
+        if region.marks:
+            region.marks.put(access, None)
+        return list(map(unwritten.raw, elements))
+    bits, marks = map(list, zip(*map(unwritten.parts, elements), strict=True))
+    if region.marks:
+        region.marks.put(access, marks)
+        return bits
+    for i, each in enumerate(marks if region.space == "global" else []):
+        spot = region.spot(access.offset(int((each != 0).argmax())) + i * each.itemsize)
+        group.batch.unwritten.report(each, f"reaches {spot} {at(access.line)}")
+    return bits
+
+
+def prepare_to_update(group: Group, access: Access, dtype: Any) -> None:
     """Check an atomic, which both reads and writes."""
     _own(group, access)
-    if shadow := access.region.shadow:
-        shadow.was_read = True
-        if access.region.space == "shared" and (cells := shadow.check_read(access)) is not None:
-            thread = int(cells.any(axis=0).argmax())
-            address = access.region.address + access.offset(thread)
-            report_unwritten(group, access.slot(thread), address, access.line)
-        shadow.write(access)
+    region = access.region
+    if region.marks and (marks := region.marks.of(access, dtype)):
+        group.batch.unwritten.name_origins(access, marks)
+        group.batch.unwritten.report(np.concatenate(marks), "an atomic builds on it")
+        region.marks.put(access, None)
+    if region.shadow:
+        region.shadow.was_read = True
+        region.shadow.write(access)
 
 
 def _own(group: Group, access: Access) -> None:
@@ -109,20 +125,11 @@ def _own(group: Group, access: Access) -> None:
             "read-only."
         )
         batch.faults.stop("out-of-bounds", [access.line], [access.slot(0)], message)
+    if region.space == "global":
+        batch.stored[access.pattern.once("blocks", lambda: np.unique(access.threads.block))] = True
     if region.data is region.original:
         batch.budget.reserve(region.size, str(region))
         region.data = region.data.copy()
-
-
-def report_unwritten(group: Group, slot: int, address: int, line: int) -> None:
-    batch = group.batch
-    region = batch.region(address)
-    assert region is not None
-    message = (
-        f"{batch.faults.who(slot)} reads {region.spot(address - region.address)} {at(line)}, "
-        "which no thread has written. Shared memory starts with whatever was there before."
-    )
-    batch.faults.add("uninitialised", [line], [slot], message)
 
 
 def _holds(access: Access, elements: list[Values]) -> Values:
@@ -132,16 +139,6 @@ def _holds(access: Access, elements: list[Values]) -> Values:
     for there, mine in zip(held[1:], elements[1:], strict=True):
         same = same & (there == mine)
     return same
-
-
-def _unwritten_addresses(access: Access, cells: Values, count: int) -> Values:
-    """From [cell, thread] flags to [element, thread] addresses, with 0 for what was written."""
-    if len(cells) < count:
-        cells = cells.repeat(count // len(cells), axis=0)
-    flags = cells.reshape(count, -1, cells.shape[1]).any(axis=1)
-    within = np.arange(count)[:, None] * (access.site.width // count)
-    addresses = access.region.address + access.start + access.pattern.offsets + within
-    return np.where(flags, addresses, 0)
 
 
 def _within_one_region(
@@ -163,19 +160,20 @@ def _refuse(group: Group, site: Site, line: int, pattern: Pattern, lowest: int) 
     """Stop at the first thread whose address is wrong."""
     batch, threads, width = group.batch, pattern.threads, site.width
     addresses = threads.each(pattern.offsets + np.int64(lowest))
+    batch.unwritten.report_doubt(group, line, "goes into an address")
     region = batch.region(lowest)
     kind, wrong = "out-of-bounds", np.ones(threads.count, bool)
     if region is None:
         near_null = abs(lowest) < 1 << 28 and site.space != "shared"
         what = "through a null pointer" if near_null else "an address far from any array"
-        why = ""
+        why = "" if near_null else ". (The emulator knows only the arrays passed as arguments)"
     elif site.space not in ("", region.space):
         what, why = str(region), f", as if it were in {site.space} memory"
     else:
         offsets = addresses - region.address
         wrong = (offsets < 0) | (offsets > region.size - width)
         why = f", but `{region.name}` has {region.extent()}"
-        if region.space == "local":
+        if region.owner == "slot":
             why = f", which take {region.extent()}"
         elif region.name == batch.machine.program.dynamic_name:
             why += ", which is what the launch asked for (`shared_mem`, or `// @shared`)"

@@ -76,6 +76,8 @@ class _Parser(Tokens):
             word = self.take()
             if word == ".align":
                 align = max(align, int(self.take()))
+            elif word == ".attribute":  # as in __managed__
+                self.skip_past(")")
             elif word == ".pred":
                 bits = 1
             elif found := _TYPE.fullmatch(word):

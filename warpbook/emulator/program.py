@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from warpbook.emulator import flow, peeking, regions
+from warpbook.emulator import builtins, flow, purposes, regions
 from warpbook.emulator.decoding import (
     BOOL,
     INTEGERS,
@@ -36,7 +36,7 @@ from warpbook.emulator.syntax import (
 from warpbook.emulator.threads import Values
 from warpbook.errors import UnsupportedError
 
-BUILT_IN = ("vprintf", "__assertfail")
+_GAUGED = (*INTEGERS, "f32", "f64")
 # Roughly how many passes of NumPy an instruction takes, apart from those it counts as it runs.
 _PASSES = {"ld": 9, "st": 22, "atom": 50, "red": 50, "cp": 60, "fma": 8, "div": 8, "rem": 8}
 _PASSES |= {"shfl": 36, "vote": 14, "wmma": 120, "ldmatrix": 50, "stmatrix": 60, "call": 30}
@@ -54,13 +54,13 @@ class Call:
 class Piece:
     """A block, decoded."""
 
-    steps: list[tuple[Step, list[int]]] = field(default_factory=list)  # with the registers to drop
+    # Each with the registers to drop after it, and its instruction.
+    steps: list[tuple[Step, list[int], Instruction]] = field(default_factory=list)
     ends: str = ""  # the root of a last instruction that the scheduler carries out itself
     action: Reader | Meeting | Barrier | Call | None = None  # what the scheduler needs for it
     lines: tuple[int, ...] = ()
     opcode: str = ""
     passes: int = 1
-    last_store: int = 0  # the kernel's own line
 
 
 @dataclass(eq=False)
@@ -73,6 +73,7 @@ class Code:
 
 class Program:
     def __init__(self, module: Module, kernel: str) -> None:
+        self.reserved: int = regions.address_of(-1)  # where the shared memory for libraries is
         self.kernel = module.functions[kernel]
         functions, named = _reachable(module, self.kernel)
         self.addresses: dict[Variable | str, int] = {}
@@ -108,7 +109,7 @@ class Program:
             self.variables[number] = variable
             self.addresses[variable] = regions.address_of(number)
         self.first_free = len(self.variables) + 2  # one region stands for the functions
-        for i, name in enumerate([*BUILT_IN, *(function.name for function in functions)]):
+        for i, name in enumerate([*builtins.FUNCTIONS, *(function.name for function in functions)]):
             self.addresses[name] = regions.address_of(self.first_free - 1) + 16 * i
 
         # Shared variables keep the place within a bank's row that they have when packed.
@@ -121,7 +122,6 @@ class Program:
             for alias in [variable] if variable.size else dynamic:
                 self.addresses[alias] = regions.address_of(-number) + start
             self.static_shared = start + variable.size
-        self.reserved = regions.address_of(-1)
 
     def _initial(self, variable: Variable) -> Values:
         data = np.zeros(variable.size, np.uint8)
@@ -141,16 +141,18 @@ class Program:
         raise UnsupportedError(f"the emulator cannot read the initial value {operand}")
 
     def _decode(self, code: Code) -> None:
-        peeks = peeking.find(code.function.body)
+        purpose = dict.fromkeys(purposes.signals(code.function.body), "signal")
+        purpose |= dict.fromkeys(purposes.peeks(code.function.body), "peek")
         loops = [block.opens for block in code.blocks if block.opens]
         tests = {test: loop for loop in loops for test in _exit_tests(loop, code.blocks)}
         for block in code.blocks:
             piece = code.pieces[block] = Piece()
             for instruction, unused in zip(block.instructions, flow.dying(block), strict=True):
-                d = Decoding(instruction, self.addresses, unused, instruction in peeks)
+                d = Decoding(instruction, self.addresses, unused, purpose.get(instruction, ""))
                 try:
                     if instruction in tests:
-                        piece.steps.append((_gauge(d, tests[instruction], id(instruction)), []))
+                        gauge = _gauge(d, tests[instruction], id(instruction))
+                        piece.steps.append((gauge, [], instruction))
                     _add(piece, instruction, d, unused)
                 except Unknown as what:
                     self._unknown.setdefault(str(what) or instruction.opcode, instruction.line)
@@ -163,8 +165,6 @@ def _add(piece: Piece, instruction: Instruction, d: Decoding, unused: list[int])
     slow = root not in ("ld", "st", "mov") and any(word in opcode for word in _SLOW_FLOATS)
     piece.passes += _PASSES.get(root, 4 if ".f" in opcode else 2) + 50 * slow
     piece.lines, piece.opcode = instruction.lines or piece.lines, opcode
-    if root in ("st", "atom", "red") and instruction.lines and ".param" not in opcode:
-        piece.last_store = instruction.lines[-1]
     if root in ("bra", "brx", "ret", "exit", "trap", "call"):
         piece.ends = root
         if root == "brx":
@@ -176,7 +176,7 @@ def _add(piece: Piece, instruction: Instruction, d: Decoding, unused: list[int])
     elif isinstance(action := decode(d), Meeting | Barrier):
         piece.ends, piece.action = root, action
     else:
-        piece.steps.append((action, unused))
+        piece.steps.append((action, unused, instruction))
 
 
 def _call(d: Decoding) -> Call:
@@ -216,7 +216,7 @@ def _exit_tests(loop: Loop, blocks: list[Block]) -> list[Instruction]:
         if wanted.intersection(flow.results(instruction)):
             if instruction.opcode.endswith(".pred"):  # as in `i < n && !found`
                 wanted.update(flow.sources(instruction))
-            elif instruction.root == "setp" and instruction.opcode[-3:] in INTEGERS:
+            elif instruction.root == "setp" and instruction.opcode[-3:] in _GAUGED:
                 tests.append(instruction)
     return tests
 
@@ -256,4 +256,6 @@ def _explain(unknown: dict[str, int]) -> str:
     listed = [f"`{name}` {at(line)}" for name, line in list(unknown.items())[:8]]
     clock = any(name.startswith(("%clock", "%globaltimer")) for name in unknown)
     why = " It has no clock, since it never estimates a time." if clock else ""
+    if any(name.startswith("%envreg") for name in unknown):
+        why += " That is how a grid-wide group finds its barrier."
     return f"the emulator cannot run {', '.join(listed)}.{why} This kernel needs a GPU."

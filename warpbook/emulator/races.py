@@ -11,7 +11,7 @@ import numpy as np
 
 from warpbook.emulator.access import Access
 from warpbook.emulator.budget import Budget
-from warpbook.emulator.clocks import IN_FLIGHT, SLOT, STRONG, TIME_SHIFT
+from warpbook.emulator.clocks import DATA, IN_FLIGHT, SLOT, STRONG, TIME_SHIFT
 from warpbook.emulator.faults import Faults, at
 from warpbook.emulator.patterns import Pattern
 from warpbook.emulator.regions import Region
@@ -28,39 +28,19 @@ class Shadow:
         self._faults, self._budget = faults, budget
         self.grain = 16  # bytes a cell
         self.writes: Values | None = None
-        self.was_read = self._quiet = False
-        self._cells_checked = 0
+        self.was_read = self._copied_to = False
         self._readers: list[Values] = []  # the lowest, and the highest
         self._listed: dict[Hashable, Access] = {}  # oldest first
         self._listed_patterns: set[Pattern] = set()
-        self._listed_bytes = self._last_read = 0
+        self._listed_bytes = self._last_read = self._last_write = 0
 
-    def read(self, access: Access) -> Values | None:
-        """Check a read. For shared memory that was never written, say which [cell, thread]."""
+    def read(self, access: Access) -> None:
         self.was_read = True
         self._list(access)
-        return self.check_read(access) if self.writes is not None or self._shared else None
-
-    def check_read(self, access: Access) -> Values | None:
-        if self._is_quiet(access):
-            return None
-        cells = self._cells(access)
-        tags = self._written(access).take(cells)
-        self._cells_checked += cells.size
-        self._check(access, tags)
-        if not self._shared or tags.min():
-            return None
-        unwritten: Values = tags == 0
-        return unwritten
-
-    def _is_quiet(self, access: Access) -> bool:
-        """Whether all of a shared array was written before the last barrier, so any read is safe."""
-        writes = self.writes
-        if self._shared and writes is not None and self._cells_checked >= len(writes):
-            self._cells_checked = 0  # looking at every cell has now paid for itself
-            settled = int(writes.max()) >> TIME_SHIFT <= access.clocks.settled
-            self._quiet = bool(settled and writes.all() and not (writes & IN_FLIGHT).any())
-        return self._quiet
+        settled = self._shared and self._last_write <= access.clocks.settled
+        if self.writes is not None and (self._copied_to or not settled):
+            cells = self._cells(access)
+            self._check(access, self._written(access).take(cells))
 
     def write(self, access: Access, same: Values | None = None, in_flight: bool = False) -> None:
         """Check a write, and note it. `same` marks threads that leave the bytes as they were."""
@@ -70,14 +50,14 @@ class Shadow:
         earlier = written.take(cells)
         if same is not None:  # writing the same value twice is harmless in any order
             earlier = np.where(same & (earlier & IN_FLIGHT == 0), 0, earlier)
-        self._check(access, earlier)
+        self._check(access, earlier & ~DATA if access.site.strong else earlier)
         for readers in self._readers:
             self._check(access, readers[access.start // self.grain :].take(cells))
         self.note(access, in_flight)
 
     def note(self, access: Access, in_flight: bool = False) -> None:
         cells = self._cells(access)
-        self._quiet, self._cells_checked = False, 0
+        self._last_write, self._copied_to = access.time, self._copied_to or in_flight
         tags = access.tags() + IN_FLIGHT * in_flight
         self._written(access)[cells] = tags if cells.shape[1] > 1 else tags[-1:]
         self._budget.charge(cells.size, passes=6)
@@ -125,8 +105,16 @@ class Shadow:
         if self._shared and self._last_read <= access.clocks.settled:
             self._forget_list()
         self._last_read = access.time
+        site = access.site
         # The same threads' next read of the same bytes stands for this one too.
-        key = (access.pattern, access.start, access.site.width, access.site.strong, access.clocks)
+        key = (
+            access.pattern,
+            access.start,
+            site.width,
+            site.strong,
+            site.volatile_data,
+            access.clocks,
+        )
         self._listed_bytes += 0 if self._listed.pop(key, None) else 400
         self._listed[key] = access
         if access.pattern not in self._listed_patterns:
@@ -166,13 +154,17 @@ class Shadow:
         clocks = access.clocks
         self._budget.charge(tags.size, passes=2)
         newest = int(tags.max()) >> TIME_SHIFT
-        flying = self._shared and int(np.bitwise_or.reduce(tags, axis=None)) & IN_FLIGHT
+        flying = self._copied_to and int(np.bitwise_or.reduce(tags, axis=None)) & IN_FLIGHT
         if newest <= (clocks.settled if self._shared else 0) and not flying:
             return
         slots = access.threads.slot
         harmless = (tags & SLOT == slots + clocks.first_slot) | (tags == 0)
         if access.site.strong:
-            harmless |= tags & STRONG != 0
+            strong = tags & STRONG != 0
+            if access.site.volatile_data:
+                warps = ((tags & SLOT) - clocks.first_slot) // WARP
+                strong = strong & ((tags & DATA == 0) | (warps == access.threads.warp))
+            harmless |= strong
         self._budget.charge(harmless.size, passes=5)
         if not harmless.all():
             harmless |= clocks.ordered(tags, slots)
@@ -194,6 +186,13 @@ class Shadow:
             gap = "before that cp.async has been waited for"
         elif line == access.line and verb == access.site.verb:
             gap = "with another value. Give each thread its own place, or use an atomic"
+        elif line == access.line and {verb, access.site.verb} == {"reads", "writes"}:
+            gap = (
+                "with nothing to order them. Use an atomic, or read, wait at a barrier, then write"
+            )
+            gap = (
+                gap if one.block == other.block else "and nothing orders two blocks. Use an atomic"
+            )
         elif one.block != other.block:
             slot = access.threads.slot[thread : thread + 1]
             gap = "and nothing orders two blocks. Use an atomic, or a second launch"

@@ -14,6 +14,7 @@ from warpbook.emulator.threads import Values
 
 if TYPE_CHECKING:
     from warpbook.emulator.races import Shadow
+    from warpbook.emulator.unwritten import Marks
 
 _SHARED_START, _SHARED_GAP = 1 << 30, 22  # shared addresses must fit in 32 bits
 _GAP = 40
@@ -55,10 +56,12 @@ class Region:
     read_only: bool = False
     original: Any = None  # the caller's bytes, which `data` is until the first write copies them
     shadow: "Shadow | None" = field(default=None, repr=False)
+    marks: "Marks | None" = field(default=None, repr=False)
 
-    def items(self, dtype: Any, start: int) -> Values:
-        """The bytes from `start` on, as an array of another type."""
-        return np.ndarray((len(self.data) - start) // dtype.itemsize, dtype, self.data.data, start)
+    def items(self, dtype: Any, start: int, data: Values | None = None) -> Values:
+        """The bytes from `start` on, or those of their marks, as an array of another type."""
+        data = self.data if data is None else data
+        return np.ndarray((len(data) - start) // dtype.itemsize, dtype, data.data, start)
 
     def spot(self, offset: int) -> str:
         """A place in the region, as a programmer would name it."""
@@ -73,8 +76,8 @@ class Region:
         return f"{count:,} element{'s' * (count != 1)}"
 
     def __str__(self) -> str:
-        if self.space == "local":
-            return "its local arrays"
+        if self.owner == "slot":
+            return "its local variables"
         return f"shared `{self.name}`" if self.space == "shared" else f"`{self.name}`"
 
 

@@ -41,13 +41,14 @@ class Frame:
 class Group(dict[int, Values]):
     """Threads that run together, and their registers by number."""
 
-    __slots__ = ("batch", "frame", "threads", "written")
+    __slots__ = ("batch", "doubt", "frame", "threads", "written")
 
     def __init__(self, batch: "Batch", frame: Frame, threads: Threads) -> None:
         self.batch = batch
         self.frame = frame
         self.threads = threads
         self.written = 0  # the registers that the frame has not seen yet, a bit each
+        self.doubt: Values | None = None  # the marks of what this instruction has read
 
     def __missing__(self, number: int) -> Values:
         values = self.frame.saved.get(number, NEVER_SET)

@@ -40,6 +40,7 @@ class Report(Shown):
     printed: str
     accesses: tuple[WarpAccess, ...]  # for each line and array, the costliest warp's
     finished: bool  # False when a fault stopped the launch
+    blocks_that_stored: int  # to global memory
     global_load_requests: Count
     global_load_sectors: Count
     global_store_requests: Count

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from warpbook.emulator import budget, calls, meetings
+from warpbook.emulator import budget, calls, flow, meetings, unwritten
 from warpbook.emulator.barriers import Barriers
 from warpbook.emulator.batch import Batch
 from warpbook.emulator.decoding import Barrier, Meeting
@@ -18,6 +18,7 @@ from warpbook.emulator.faults import at
 from warpbook.emulator.flow import Block, Loop
 from warpbook.emulator.program import Call, Piece
 from warpbook.emulator.registers import Frame, Group
+from warpbook.emulator.syntax import Address, Instruction
 from warpbook.emulator.threads import Threads, Values
 
 _IDLE_TRIPS = 2  # round a polling loop, with memory unchanged, before others get a turn
@@ -93,12 +94,12 @@ class Scheduler:
         work.charge(group.threads.count, piece.passes)
         if work.spent > budget.LAUNCH:
             work.refuse()
-        for step, dead in piece.steps:
+        for step, dead, instruction in piece.steps:
             step(group)
+            if group.doubt is not None:
+                self._pass_on_doubt(group, instruction)
             for number in dead:
                 group.pop(number, None)
-        if piece.last_store and not group.frame.caller:
-            self._barriers.note_store(group.threads, piece.last_store)
 
         action = piece.action
         if isinstance(action, Meeting | Barrier):
@@ -112,11 +113,19 @@ class Scheduler:
                 self._go(part, following)
         elif action:
             choices = action(group)
+            self.batch.unwritten.report_doubt(group, task.line, "decides a branch")
             self._branch(task, choices if piece.ends == "brx" else (~choices).view(np.uint8))
         elif block.successors:
             self._go(group, block.successors[0])
         else:
             self._end(task)
+
+    def _pass_on_doubt(self, group: Group, instruction: Instruction) -> None:
+        """The instruction has read a value that nobody wrote."""
+        if any(isinstance(operand, Address) for operand in instruction.operands[:2]):
+            self.batch.unwritten.report_doubt(group, instruction.line)
+        else:
+            unwritten.spread(group, flow.results(instruction))
 
     def _go(self, group: Group, block: Block) -> None:
         if block.opens:
@@ -127,19 +136,28 @@ class Scheduler:
         group, block = task.group, task.block
         lowest, highest = int(choices[choices.argmin()]), int(choices[choices.argmax()])
         if lowest == highest:
-            self._go(group, block.successors[lowest])
+            self._follow(group, block, lowest)
             return
         group.save(block.live_out)
         self.batch.budget.charge(group.threads.sets.slots, passes=30)
         for choice in range(lowest, highest + 1):
             if (threads := group.threads.where(choices == choice)).count:
-                self._go(group.part(threads), block.successors[choice])
+                self._follow(group.part(threads), block, choice)
+
+    def _follow(self, group: Group, block: Block, choice: int) -> None:
+        if (block, block.successors[choice]) in self.batch.machine.returns:
+            self._barriers.excuse(group.threads)
+        self._go(group, block.successors[choice])
 
     def _end(self, task: Task) -> None:
         batch, group, ends = self.batch, task.group, task.piece.ends
         if ends == "trap":
             slot = batch.slot(group.threads, 0)
-            message = f"{batch.faults.who(slot)} traps {at(task.line)}."
+            message = (
+                f"{batch.faults.who(slot)} traps{f' at line {task.line}' * bool(task.line)}. "
+                "Unless that is a __trap(), the compiler found something that is never valid, such "
+                "as an atomic on a local variable or a store to a constant."
+            )
             batch.faults.stop("assert", [task.line], [slot], message)
         if ends == "ret" and group.frame.caller:
             self._go(*calls.leave(group))
@@ -151,7 +169,7 @@ class Scheduler:
         if not loop.exits:
             self._hang(task, loop, "has no way out")
         outermost = not loop.nested and not group.frame.caller
-        if batch.budget.is_endless(loop, group.threads.count, _line(task, loop), outermost):
+        if batch.budget.is_endless(loop, group.threads, _line(task, loop), outermost):
             trips = batch.budget.watches[loop].trips
             self._hang(task, loop, f"has gone round {trips:,} times with no sign of ending")
         if loop in group.frame.code.polling:
@@ -192,6 +210,7 @@ class Scheduler:
     def _pass(self, task: Task) -> None:
         if isinstance(action := task.piece.action, Barrier) and action.after:
             action.after(task.group)
+        self.batch.unwritten.report_doubt(task.group, task.line)
         task.group.written |= task.block.writes
         self._go(task.group, task.block.successors[0])
 
@@ -260,6 +279,8 @@ class Scheduler:
         if other >= 0 and batch.everyone.bits >> other & 1:
             slots.append(batch.clocks.first_slot + other)
             doing = f"waits at another {at(there.line)}" if there else "never comes to it"
+            if there and there.line == task.line:
+                doing = "waits there on another trip of a loop, or from another call"
             message += f", but {faults.who(slots[1])} {doing}"
         faults.stop("barrier", [task.line, there.line if there else 0], slots, f"{message}. {rule}")
 

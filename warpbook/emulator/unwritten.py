@@ -1,13 +1,24 @@
-"""Values that were loaded from shared memory which nobody had written.
+"""Follows values that nobody wrote, from where they are read to where they matter.
 
-A correct kernel may load one and never use it, as when it prefetches past its last tile. So the
-fault waits until the value is used. Until then the register holds records of the bits and of where
-they came from, a type that no arithmetic can take by accident.
+Correct kernels read such values and drop them: they prefetch past their last tile, or work on a
+whole tile and store part of it. So it is a fault only when one reaches global memory, an address or
+a branch. Until then each of its bytes carries a mark, the number of the read that it came from. A
+marked register holds records of bits and marks, a type that no arithmetic can take by accident.
 """
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from warpbook.emulator.faults import Faults, at
 from warpbook.emulator.threads import Values
+
+if TYPE_CHECKING:
+    from warpbook.emulator.access import Access
+    from warpbook.emulator.registers import Group
+
+NEVER = 255  # the mark of a byte in memory that has not been written at all
 
 
 def raw(values: Values) -> Values:
@@ -15,13 +26,31 @@ def raw(values: Values) -> Values:
     return values.view(f"u{values.itemsize}")
 
 
-def mark(values: Values, addresses: Values | int, line: int) -> Values:
-    """The values, each with the unwritten address that it came from, or 0 if it is sound."""
-    bits = raw(values)
-    shape = np.broadcast_shapes(bits.shape, np.shape(addresses))
-    records = np.empty(shape, [("bits", bits.dtype), ("address", "u4"), ("line", "u4")])
-    records["bits"], records["address"], records["line"] = bits, addresses, line
+def parts(values: Values) -> tuple[Values, Values]:
+    """The bits and the marks, as unsigned integers."""
+    if values.dtype.names:
+        return np.ascontiguousarray(values["bits"]), np.ascontiguousarray(values["marks"])
+    return raw(values), np.zeros_like(raw(values))
+
+
+def _records(bits: Values, marks: Values) -> Values:
+    records = np.empty(max(len(bits), len(marks)), [("bits", marks.dtype), ("marks", marks.dtype)])
+    records["bits"], records["marks"] = raw(bits), marks
     return records
+
+
+def marked(bits: Values, marks: Values) -> Values:
+    return _records(bits, marks) if marks.any() else bits
+
+
+def origins(marks: Values) -> Values:
+    """One mark for each element, from those of its bytes."""
+    return np.ascontiguousarray(marks).view(np.uint8).reshape(*marks.shape, -1).max(axis=-1)
+
+
+def filled(origin: Values, size: int) -> Values:
+    """Marks for every byte of elements of this size."""
+    return origin.astype(f"u{size}") * np.ones(size, np.uint8).view(f"u{size}")
 
 
 def alike(a: Values, b: Values) -> tuple[Values, Values]:
@@ -29,5 +58,97 @@ def alike(a: Values, b: Values) -> tuple[Values, Values]:
     if a.dtype == b.dtype:
         return a, b
     if a.dtype.names or b.dtype.names:
-        return (a if a.dtype.names else mark(a, 0, 0)), (b if b.dtype.names else mark(b, 0, 0))
+        return _records(*parts(a)), _records(*parts(b))
     return raw(a), raw(b)
+
+
+def through(move: Callable[..., list[Values]], values: Sequence[Values]) -> list[Values]:
+    """Apply a function that only moves bytes about. The marks move with them."""
+    if not any(each.dtype.names for each in values):
+        return move(*map(raw, values))
+    bits, marks = zip(*map(parts, values), strict=True)
+    return list(map(marked, move(*bits), move(*marks)))
+
+
+def use(group: "Group", bits: Values, marks: Values) -> Values:
+    """Let an instruction have the bits. The scheduler then spreads the doubt, or reports it."""
+    if marks.any():
+        found = origins(marks)
+        group.doubt = found if group.doubt is None else np.maximum(group.doubt, found)
+    return bits
+
+
+def spread(group: "Group", registers: Iterable[int]) -> None:
+    """Mark an instruction's results, for the threads whose inputs were marked."""
+    doubt, group.doubt = group.doubt, None
+    assert doubt is not None
+    for number in registers:
+        bits, marks = parts(group[number])
+        group[number] = marked(bits, np.where(doubt, filled(doubt, bits.itemsize), marks))
+
+
+class Marks:
+    """The marks of a region's bytes, laid out as the bytes are."""
+
+    def __init__(self, copies: int, size: int, stride: int) -> None:
+        self.data = np.zeros(copies * stride, np.uint8)
+        self.data.reshape(copies, stride)[:, :size] = NEVER
+        self.clear = False  # when true, there are none, and loads need not look
+        self._looked_at = 0
+
+    def of(self, access: "Access", dtype: Any) -> list[Values] | None:
+        """For each element of the access, if any is marked."""
+        if self._looked_at >= len(self.data):  # so looking at them all has paid for itself
+            self.clear, self._looked_at = not self.data.any(), 0
+        if self.clear:
+            return None
+        marks = access.read(np.dtype(f"u{dtype.itemsize}"), self.data)
+        self._looked_at += 8 * access.site.width * len(marks[0])
+        return marks if any(each.any() for each in marks) else None
+
+    def put(self, access: "Access", marks: list[Values] | None) -> None:
+        if marks is not None:
+            self.clear, self._looked_at = False, 0
+            access.write(marks, self.data)
+        elif not self.clear:
+            width = min(8, access.site.width)
+            access.write([np.zeros(1, f"u{width}")] * (access.site.width // width), self.data)
+
+
+class Unwritten:
+    """The reads that marks stand for."""
+
+    def __init__(self, faults: Faults) -> None:
+        self._faults = faults
+        self._numbers: dict[tuple[int, str], int] = {}
+        self._reads: list[tuple[int, int, str]] = []  # the line, the slot, and what was read
+
+    def origin(self, line: int, slot: int, place: str, what: str) -> int:
+        """The mark for reads of this place at this line. `what` describes the first."""
+        if (line, place) not in self._numbers and len(self._reads) < NEVER - 1:
+            self._reads.append((line, slot, what))
+            self._numbers[line, place] = len(self._reads)
+        return self._numbers.get((line, place), len(self._reads))
+
+    def name_origins(self, access: "Access", marks: list[Values]) -> None:
+        """Change each NEVER in what a load found into the load's own mark."""
+        region = access.region
+        for i, each in enumerate(marks):
+            found = each.view(np.uint8)
+            if (never := found == NEVER).any():
+                thread, byte = divmod(int(never.argmax()), each.itemsize)
+                spot = region.spot(access.offset(thread) + i * each.itemsize + byte)
+                what = f"reads {spot} {at(access.line)}, which has not been written"
+                found[never] = self.origin(access.line, access.slot(thread), region.name, what)
+
+    def report(self, marks: Values, outcome: str) -> None:
+        found = origins(marks)
+        for mark in np.unique(found[found != 0]):
+            line, slot, what = self._reads[mark - 1]
+            message = f"{self._faults.who(slot)} {what}. What it finds is arbitrary, and {outcome}."
+            self._faults.add("uninitialised", [line], [slot], message)
+
+    def report_doubt(self, group: "Group", line: int, use: str = "is used") -> None:
+        if group.doubt is not None:
+            doubt, group.doubt = group.doubt, None
+            self.report(doubt, f"{use} {at(line or group.frame.line)}")

@@ -20,7 +20,7 @@ _COUNTERS = {
 _UNITS = {
     "sectors": "A sector is 32 bytes.",
     "requests": "A request is one warp's load or store.",
-    "wavefronts": "A wavefront is one turn of shared memory, which gives a float from each bank.",
+    "wavefronts": "A wavefront is one turn that shared memory takes to serve a warp.",
 }
 
 
@@ -58,11 +58,20 @@ class Budget:
 
 @dataclass(frozen=True)
 class Blocks:
-    """A range for the number of blocks. The grid tells it, so it is judged with no launch."""
+    """A range for the number of blocks. The grid tells it, with no launch."""
 
     least: int
     most: int | None
     hint: str
+
+    def enforce_sharing(self, report: Report, launch: Launch, case: Case) -> None:
+        """Launching the blocks is not enough: they have to do some of the work."""
+        if 2 * report.blocks_that_stored < min(self.least, launch.blocks):
+            message = (
+                f"The results are right, but on {case} only {report.blocks_that_stored:,} of the "
+                f"{launch.blocks:,} blocks stored anything."
+            )
+            raise RejectedError(Verdict("budget", message, hint=self.hint))
 
     def enforce(self, launch: Launch, case: Case) -> None:
         if launch.blocks < self.least:

@@ -22,7 +22,8 @@ _GRACE_SECONDS = 2
 
 
 def judge(job: Job, folder: Path) -> Verdict:
-    xp, card = job.card.open(), job.card
+    card = job.card
+    card.open()
 
     @contextmanager
     def running(case: Case) -> Iterator[None]:
@@ -45,7 +46,7 @@ def judge(job: Job, folder: Path) -> Verdict:
 
     try:
         for case, launch in job.launches:
-            trial = GuardedTrial(case, xp)
+            trial = GuardedTrial(case)
             run(launch, trial)
             trial.require_right(launch, partial(run, launch, trial), job.exercise.mistakes)
         with running(case):

@@ -4,8 +4,6 @@ import io
 from contextlib import redirect_stdout
 from dataclasses import replace
 
-import numpy as np
-
 from warpbook.emulator import Report
 from warpbook.exercises.exercise import Exercise
 from warpbook.exercises.trial import GuardedTrial
@@ -19,8 +17,8 @@ _FAULT_HINTS = {
     "write and another thread's read.",
     "misaligned": "An access of 8 or 16 bytes must start at a multiple of its size.",
     "out-of-bounds": "The last block has threads to spare. Guard each access, in every dimension.",
-    "uninitialised": "Shared memory starts with whatever was left there. Write each element that "
-    "is read, with zero beyond the edge of the data.",
+    "uninitialised": "Shared memory and local arrays start with whatever was left there. Write "
+    "each element that is read, with zero beyond the edge of the data.",
     "barrier": "Every thread of a block must reach the same `__syncthreads()`. Guard the loads and "
     "stores, and not the barrier.",
     "hang": "Check that every loop moves toward its end, in every thread.",
@@ -29,7 +27,7 @@ _FAULT_HINTS = {
 
 def run(exercise: Exercise, case: Case, launch: Launch) -> Report:
     """The report of a launch that was right. Any other is raised as a verdict."""
-    trial = GuardedTrial(case, np)
+    trial = GuardedTrial(case)
 
     def emulate() -> Report:
         with redirect_stdout(io.StringIO()):  # the verdict shows the start of it
@@ -54,7 +52,8 @@ def printed(report: Report) -> str:
 def _require_no_fault(exercise: Exercise, case: Case, report: Report) -> None:
     if not report.faults:
         return
-    fault = min(report.faults, key=lambda each: each.kind == "nan")  # a NaN is often only a symptom
+    # A barrier that some threads skip causes races, and a NaN is often only a symptom.
+    fault = min(report.faults, key=lambda each: {"barrier": -1, "nan": 1}.get(each.kind, 0))
     verdict = Verdict(
         fault.kind,
         f"On {case}: {fault.message}",

@@ -7,6 +7,7 @@ from pathlib import Path
 from warpbook import paths
 from warpbook.exercises.budgets import Blocks, Budget
 from warpbook.exercises.mistakes import Mistake
+from warpbook.kernel import Launch
 from warpbook.measuring.case import Case
 
 Rule = Callable[[list[str]], str]  # given the answer's tokens: what is not allowed, or ""
@@ -22,6 +23,9 @@ class Exercise:
     large: Case  # run and timed only on a GPU
     budgets: tuple[Budget, ...] = ()  # counted by the emulator on the first small case
     blocks: Blocks | None = None  # how many the grid may have on the large case
+    # One more case, chosen from the large one's launch, that a grid of a fixed size cannot cover.
+    beyond_grid: Callable[[Launch], Case | None] | None = None
+    too_slow: str = ""  # a hint for an answer that is too much work for the emulator
     rules: tuple[Rule, ...] = ()  # they close the ways round a budget
     mistakes: tuple[Mistake, ...] = ()  # tried before the general ones
     fault_hints: Mapping[str, str] = field(default_factory=dict)  # by the fault's kind

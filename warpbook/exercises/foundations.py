@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from warpbook.compiler import text
 from warpbook.exercises.budgets import Blocks, Budget
 from warpbook.exercises.exercise import Exercise
 from warpbook.exercises.mistakes import Outputs
+from warpbook.kernel import Launch
 from warpbook.ops import Elementwise, Transpose
 
 
@@ -38,12 +40,19 @@ def _other_formula(outputs: Outputs) -> str:
     return found and f"This computes `{found}`, and the exercise asks for `sin(x) * x + x`."
 
 
+def _past_the_threads(large: Launch) -> Elementwise | None:
+    threads = large.blocks * large.threads
+    return _fused(2 * threads + 1) if threads <= 2**21 else None
+
+
 FUSE = Exercise(
     "f1_fuse",
     "fuse",
     small=tuple(map(_fused, (1024, 1025, 1, 70_001))),
     large=_fused(2**25 + 1),
     blocks=Blocks(32, None, "A block runs on one SM. Let the `@grid` grow with `n`."),
+    beyond_grid=_past_the_threads,
+    too_slow="Give each thread one element, and not a loop over all of them.",
     mistakes=(_other_formula,),
 )
 
@@ -73,6 +82,16 @@ def _copied(outputs: Outputs) -> str:
     return "B is a plain copy of A. Each tile has to be turned, and to move across the diagonal."
 
 
+def _left_early(outputs: Outputs) -> str:
+    returns = "return" in text.tokens(outputs.launch.unit.source)
+    if not returns or outputs.wrong.any() or not outputs.unwritten.any():
+        return ""
+    return (
+        "A thread with nothing to load may still have something to store, so it must not `return`. "
+        "Give the load and the store an `if` each."
+    )
+
+
 TRANSPOSE = Exercise(
     "f4_transpose",
     "transpose",
@@ -86,12 +105,13 @@ TRANSPOSE = Exercise(
             "in shared memory may be crossed the other way.",
         ),
     ),
-    mistakes=(_copied, _half_transposed),
+    mistakes=(_copied, _half_transposed, _left_early),
     fault_hints={
         "out-of-bounds": "A has M rows of N floats, and B has N rows of M. The load and the store "
         "each need their own guard, and their own row length.",
-        "uninitialised": "A thread reads an element that another thread writes. Put a "
-        "`__syncthreads()` between the two, and give the store its own guard.",
+        "uninitialised": "A thread reads an element that another thread writes. So the tile must "
+        "be `__shared__`, with a `__syncthreads()` between the two, and the store needs its own "
+        "guard.",
     },
 )
 
@@ -124,6 +144,12 @@ ONE_WAVE = Exercise(
             30_000,  # doing each element once, in whole warps, takes 14,376
             "Elements are being done more than once. A thread's next one is `gridDim.x * "
             "blockDim.x` further on: the size of the grid, and not of a block.",
+        ),
+        Budget(
+            "global sectors",
+            75_000,  # coalesced and aligned is 57,502
+            "The accesses are no longer coalesced. On each trip, a warp's lanes must take "
+            "neighbouring elements.",
         ),
     ),
     mistakes=(_one_trip,),

@@ -47,7 +47,10 @@ def examine(exercise: Exercise, kernel: Kernel) -> Verdict:
 
 def _not_compiled(error: CompileError) -> Verdict:
     message, _, log = str(error).partition("\n\n")
-    return Verdict("compile", message, listing=log.strip("\n"))
+    hint = ""
+    if re.search(r'open source file "(c?(math|stdio|stdlib|assert)(\.h)?|iostream)"', log):
+        hint = "Delete that `#include`. In a kernel, `sinf`, `printf` and their kin are built in."
+    return Verdict("compile", message, listing=log.strip("\n"), hint=hint)
 
 
 @dataclass
@@ -58,10 +61,11 @@ class _Findings:
     gap: str = ""  # why the emulator could not run some case
     spent: list[str] = field(default_factory=list)  # a sentence for each budget that was counted
     printed: str = ""
+    hint: str = "Write it another way, or use a GPU."  # for the gap
 
     def verdict(self) -> Verdict:
         if self.gap:
-            return Verdict("not-judged", self.gap, hint="Write it another way, or use a GPU.")
+            return Verdict("not-judged", self.gap, hint=self.hint)
         right = f"It is right at {len(self.launches)} sizes in the emulator, with no faults."
         return Verdict("passed", " ".join([right, *self.spent]), printed=self.printed)
 
@@ -70,7 +74,7 @@ def _examine(exercise: Exercise, kernel: Kernel) -> Verdict:
     has_gpu = _has_gpu()
     found = _Findings()
     reports = {}
-    for case in exercise.small:
+    for case in _small_cases(exercise, kernel):
         try:
             with _explaining_refusals(case):
                 launch = compiled_launch(kernel, case)
@@ -78,6 +82,8 @@ def _examine(exercise: Exercise, kernel: Kernel) -> Verdict:
                 reports[case] = emulated.run(exercise, case, launch)
         except (UnsupportedError, TooBigError) as error:
             found.gap = found.gap or f"On {case}, {error}"
+            if isinstance(error, TooBigError):
+                found.hint = exercise.too_slow or found.hint
             if not has_gpu:
                 return found.verdict()
         except RejectedError as error:
@@ -94,9 +100,20 @@ def _examine(exercise: Exercise, kernel: Kernel) -> Verdict:
         exercise.blocks.enforce(large, exercise.large)
     case, launch = found.launches[0]
     if case in reports:
+        if exercise.blocks:
+            exercise.blocks.enforce_sharing(reports[case], launch, case)
         found.spent = [budget.enforce(reports[case], launch, case) for budget in exercise.budgets]
         found.printed = emulated.printed(reports[case])
     return _on_gpu(exercise, found, large) if has_gpu else found.verdict()
+
+
+def _small_cases(exercise: Exercise, kernel: Kernel) -> Iterator[Case]:
+    yield from exercise.small
+    if exercise.beyond_grid:
+        with _explaining_refusals(exercise.large):
+            large = compiled_launch(kernel, exercise.large)
+        if case := exercise.beyond_grid(large):
+            yield case
 
 
 def _on_gpu(exercise: Exercise, found: _Findings, large: Launch) -> Verdict:

@@ -38,7 +38,8 @@ OUTER_PRODUCT = Exercise(
         Budget(
             "shared load wavefronts",
             3072,  # 8 warps x 32 values of k x 12 reads; the outer product needs 8, and no reuse 32
-            "For each `k`, read TM values of As and TN values of Bs into two small arrays, once. "
+            "That budget is 12 reads for each `k`, by 8 warps, for 32 values of `k`. "
+            "Read TM values of As and TN values of Bs into two small arrays, once. "
             "Then multiply from those.",
         ),
         Budget(
@@ -106,7 +107,8 @@ WIDE_LOADS = Exercise(
         "misaligned": "A `float4` must start at a multiple of four floats. `x + first` does, and "
         "`x + first + 1` does not: load the fifth float by itself.",
         "out-of-bounds": "A `float4` touches all four floats. Use one only where `first + 4 <= n`, "
-        "and keep the scalar loop for the rest.",
+        "and keep the scalar loop for the rest. Add `first` before the cast, since an index into a "
+        "`float4*` counts in fours.",
     },
 )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from warpbook.kernel import Launch
+from warpbook.kernel import Launch, geometry
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,13 @@ def _stops_early(outputs: Outputs) -> str:
         return (
             f"Only one block's outputs were written, by a grid of {launch.blocks:,}. The `@grid` "
             "has to grow with the size, and a thread's index has to include `blockIdx`."
+        )
+    grid = geometry.stated(launch.unit.source).get("grid", "")
+    if "ceil_div" in grid and "/" not in grid:
+        return (
+            f"The outputs stop short of the end, with a grid of {launch.grid} and blocks of "
+            f"{launch.block}. Check that these cover the output, along the same axes and in the "
+            "same steps as a thread's index."
         )
     return (
         "The outputs stop short of the end. Round the `@grid` up with `ceil_div`, since `/` rounds "

@@ -4,17 +4,20 @@ import pickle
 import statistics
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from warpbook import device, processes
 from warpbook.errors import GpuFaultError, UnavailableError
 from warpbook.exercises.exercise import Exercise
 from warpbook.exercises.verdict import Verdict
 from warpbook.kernel import Launch
+from warpbook.kernel.arguments import address
 from warpbook.measuring.case import Case
 from warpbook.measuring.timing import time_interleaved
 
@@ -29,24 +32,38 @@ class Card:
         self.index = device.cupy().cuda.runtime.getDevice()
         self.name = device.local_gpu().name
 
-    def open(self) -> Any:
-        """The array module, with this card current."""
+    def open(self) -> None:
         cp = device.cupy()
         cp.cuda.Device(self.index).use()
         self._stream = cp.cuda.Stream()  # timing cannot capture a graph on the default one
         self._stream.use()
-        return cp
 
     def run(self, launch: Launch, args: Sequence[Any]) -> None:
-        work = launch.bind(args)
-        with _blaming_the_kernel():
+        with self._bound(launch, args) as work:
             work()
-            self._stream.synchronize()
 
     def time(self, launch: Launch, args: Sequence[Any]) -> float:
-        work = launch.bind(args)
-        with _blaming_the_kernel():
+        with self._bound(launch, args) as work:
             return statistics.median(time_interleaved([work])[0])
+
+    @contextmanager
+    def _bound(self, launch: Launch, args: Sequence[Any]) -> Iterator[Callable[[], None]]:
+        """The launch, on copies of NumPy arrays and of the guard zones that they are views into.
+
+        The GPU only copies, since CuPy would spend half a minute compiling for anything more.
+        """
+        cp, there, copies = device.cupy(), list(args), []
+        for i, array in enumerate(args):
+            if isinstance(array, np.ndarray):
+                whole = cp.asarray(array.base)
+                there[i] = cp.ndarray(array.shape, array.dtype, whole.data + address(array))
+                copies.append((whole, array.base))
+        work = launch.bind(there)
+        with _blaming_the_kernel():
+            yield work
+            self._stream.synchronize()
+        for whole, host in copies:
+            whole.get(out=host)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""One case's buffers, with traps set, and what they show after a launch. NumPy or CuPy."""
+"""One case's buffers, with traps set, and what they show after a launch."""
 
 import math
 import secrets
@@ -20,14 +20,14 @@ _MARKER = -123.4375  # fp16 holds it exactly
 class GuardedTrial(Trial):
     """Fresh random inputs, and a guard zone round every array."""
 
-    def __init__(self, case: Case, xp: Any) -> None:
-        values = allocate(case.arguments, xp, seed=secrets.randbits(32))
+    def __init__(self, case: Case) -> None:
+        values = allocate(case.arguments, np, seed=secrets.randbits(32))
         self._guards: list[tuple[str, Any, int]] = []
         arrays = (name for name, value in case.arguments.items() if isinstance(value, Array))
         for number, name in enumerate(arrays):
             plain = values[name]
             margin = GUARD_BYTES // plain.itemsize
-            whole = xp.empty(plain.size + 2 * margin, plain.dtype)
+            whole = np.empty(plain.size + 2 * margin, plain.dtype)
             values[name] = whole[margin:-margin].reshape(plain.shape)
             values[name][...] = plain
             # A NaN in every float type, so that a stray read spoils the result. Each array has its
@@ -36,7 +36,7 @@ class GuardedTrial(Trial):
             for where, zone in (("before", whole[:margin]), ("after", whole[-margin:])):
                 zone.view("uint16").fill(pattern)
                 self._guards.append((f"{where} `{name}`", zone.view("uint16"), pattern))
-        super().__init__(case, xp, values)
+        super().__init__(case, np, values)
 
     @property
     def args(self) -> tuple[Any, ...]:
@@ -59,24 +59,18 @@ class GuardedTrial(Trial):
             raise RejectedError(_wrong_output(self.case, outputs, mistakes.hint(outputs, own)))
 
     def _outputs(self, launch: Launch, again: Callable[[], object]) -> mistakes.Outputs:
-        got = _on_host(self.output)
+        got = self.output.copy()
         unwritten = stale = np.isnan(got)
         if unwritten.any():
             # A NaN may be the poison, or made from it, or the kernel's own. A launch on another
             # filling tells the three apart.
             self.output.fill(_MARKER)
             again()
-            second = _on_host(self.output)
+            second = self.output
             unwritten = unwritten & (second == _MARKER)
             stale = stale & ~unwritten & ~np.isnan(second)
-        values = {name: _on_host(value) for name, value in self.values.items()}
         allowed = self.case.tolerance * self.scale
-        expected = _on_host(self.expected)
-        return mistakes.Outputs(launch, values, got, expected, allowed, unwritten, stale)
-
-
-def _on_host(value: Any) -> Any:
-    return value.get() if hasattr(value, "get") else np.array(value)[()]
+        return mistakes.Outputs(launch, self.values, got, self.expected, allowed, unwritten, stale)
 
 
 def _wrong_output(case: Case, outputs: mistakes.Outputs, hint: str) -> Verdict:

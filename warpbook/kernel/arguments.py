@@ -65,8 +65,9 @@ def _array(parameter: Parameter, value: Any, host: bool) -> Any:
     start = address(value)
     if start is None:
         raise _refuse(parameter, _describe(value), f"pass a {'NumPy' if host else 'CuPy'} array")
-    if value.dtype.hasobject:
-        raise _refuse(parameter, "an array of Python objects", "pass an array of numbers")
+    if value.dtype.hasobject or not value.dtype.isnative:
+        got = "an array of Python objects, or in another machine's byte order"
+        raise _refuse(parameter, got, f"convert it with .astype('{parameter.dtype or 'float32'}')")
     is_bytes = parameter.ctype == "char" and value.dtype.itemsize == 1
     if parameter.dtype and value.dtype.name != parameter.dtype and not is_bytes:
         advice = f"convert it with .astype('{parameter.dtype}')"

@@ -129,7 +129,8 @@ class Launch:
     def __call__(self, args: Sequence[Any]) -> None:
         """Launch and wait, so that a fault is reported here and not by some later line."""
         try:
-            self.load()
+            with device.explaining_faults(f"loading {self.name}"):
+                self.load()
         except UnavailableError as error:
             if settings.current().requires("launch"):
                 raise UnavailableError(

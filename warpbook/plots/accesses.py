@@ -32,6 +32,7 @@ def warp_access(report: Report, line: int, array: str | None = None) -> Picture:
         of = f" to `{array}`" if array else ""
         raise WarpbookError(f"line {line} made no access{of}. The lines that did: {listed}")
     found = sorted(found, key=lambda each: -each.cost)[:_MOST_PANELS]
+    found.sort(key=lambda each: each.array)
     rows = [len(_lines(each)) for each in found]
     heights = [min(0.33 * count, 4.4 / len(found) ** 0.5) for count in rows]
     with style.styled():

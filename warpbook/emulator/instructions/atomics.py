@@ -51,7 +51,7 @@ def atomic(d: Decoding) -> Step:
         found = np.empty((len(reads), threads.count), dtype)
         for chosen, access in memory.locate(group, threads, site, base(group), offset):
             where = slice(None) if chosen is None else chosen
-            memory.prepare_to_update(group, access)
+            memory.prepare_to_update(group, access, dtype)
             places = access.threads.each(access.indices(dtype.itemsize))
             for i, element in enumerate(values):
                 cells = access.region.items(dtype, access.start)[i:]

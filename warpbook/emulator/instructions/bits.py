@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from warpbook.emulator.decoding import S64, U32, U64, Decoding, Step
+from warpbook.emulator import unwritten
+from warpbook.emulator.decoding import BOOL, S64, U32, U64, Decoding, Step
 from warpbook.emulator.instructions.table import handles
+from warpbook.emulator.registers import Group
 from warpbook.emulator.threads import Values
 from warpbook.emulator.unwritten import raw
 
@@ -25,7 +27,20 @@ def _length(values: Values) -> Values:
 
 @handles(*_LOGIC)
 def logic(d: Decoding) -> Step:
-    return d.apply(_LOGIC[d.root], d.dtype, d.dtype, d.dtype)
+    plain = d.apply(_LOGIC[d.root], d.dtype, d.dtype, d.dtype)
+    if d.dtype != BOOL or d.root == "xor":
+        return plain
+    sides, decisive = [d.copier(operand, BOOL) for operand in d.operands[1:]], d.root == "or"
+
+    def step(group: Group) -> None:
+        """In `false && x`, it does not matter if x was never written."""
+        given = [side(group) for side in sides]
+        plain(group)
+        if group.doubt is not None:
+            for bits, marks in map(unwritten.parts, given):
+                group.doubt = np.where((marks == 0) & (bits == decisive), 0, group.doubt)
+
+    return step
 
 
 @handles("not", "cnot")

@@ -54,6 +54,8 @@ def copy_async(d: Decoding) -> Step:
             assert access.region.shadow is not None
             access.region.shadow.write(access, in_flight=True)
             access.write([np.full(4, regions.POISON, _BYTE).view(U32)] * (size // 4))
+            if access.region.marks:
+                access.region.marks.put(access, None)
             mine = words if chosen is None else words[:, chosen]
             commits = batch.commits[access.threads.slot]
             batch.copies.append(Copy(access, mine, commits, np.ones(len(commits), bool)))
@@ -74,11 +76,11 @@ def _fetch(group: Group, site: Site, addresses: Values, offset: int, wanted: Val
     site = replace(site, counted=False)  # in parts, when some threads want only a few bytes
     if (whole := wanted >= site.width).any():
         some = threads.where(whole)
-        elements, _ = memory.load(group, some, site, addresses[whole], offset, U32)
+        elements = memory.load(group, some, site, addresses[whole], offset, U32)
         words[whole] = np.stack(elements, axis=1)
     for byte in range(int(wanted[~whole].max(initial=0))):
         part, one = ~whole & (wanted > byte), replace(site, width=1)
-        (values,), _ = memory.load(
+        (values,) = memory.load(
             group, threads.where(part), one, addresses[part], offset + byte, _BYTE
         )
         words.view(_BYTE)[part, byte] = values

@@ -111,12 +111,14 @@ def arithmetic(d: Decoding) -> Step:
         return _step(d, lambda a, b: np.where(abs(b) > 2.0**126, a * (0 / b), a / b))
     if mode == "rn" and (dtype == F32 or not fused):
         return _step(d, native)  # narrower types go through float32, which is wide enough
+    if mode == "rn" and dtype == F64:
+        return _step(d, floats.nearest_fma)
     exact = _narrow_fma if fused and dtype != F64 else exact
 
     def function(*inputs: Values) -> Values:
         wide = [each.astype(F64) for each in inputs]
         value, error = exact(*wide)
-        if mode != "rn" and dtype == F64:  # an overflow may have to round back to the largest
+        if dtype == F64:  # an overflow may have to round back to the largest
             finite = np.isfinite(sum(each * 0 for each in wide)) & (wide[-1] != 0)
             error = np.where(np.isinf(value) & finite, -value, error)
         if mode == "rm" and d.root in ("add", "sub", "fma", "mad"):  # here x - x is -0

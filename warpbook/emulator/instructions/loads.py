@@ -1,14 +1,10 @@
 """Loads, stores and fences."""
 
-from collections.abc import Sequence
-
-from warpbook.emulator import floats, memory, unwritten
+from warpbook.emulator import floats, memory
 from warpbook.emulator.access import Site
 from warpbook.emulator.decoding import U32, Decoding, Step
 from warpbook.emulator.instructions.table import handles
 from warpbook.emulator.registers import Group
-from warpbook.emulator.syntax import Operand, Register
-from warpbook.emulator.threads import Values
 
 _ORDERS = ("volatile", "relaxed", "acquire", "release", "acq_rel", "sc", "cv")
 _SCOPES = ("cta", "gpu", "gl", "sys")
@@ -24,31 +20,28 @@ def is_strong(d: Decoding) -> bool:
     return d.choice(*_ORDERS) is not None
 
 
-def deliver(
-    group: Group, targets: Sequence[Operand], never_written: Values | None, line: int
-) -> None:
-    """Mark those of the registers just loaded that came from unwritten shared memory."""
-    if never_written is not None:
-        for target, addresses in zip(targets, never_written, strict=True):
-            if isinstance(target, Register) and addresses.any():
-                marked = unwritten.mark(group[target.number], addresses, line or group.frame.line)
-                group[target.number] = marked
+def _site(d: Decoding, verb: str, elements: int) -> Site:
+    """Volatile data in shared memory still races between warps. A volatile flag does not."""
+    volatile, space, strong = "volatile" in d.modifiers, d.space(), is_strong(d)
+    data = volatile and space == "shared" and not d.purpose
+    width = elements * d.dtype.itemsize
+    return Site(d.line, space, verb, width, strong or d.purpose == "peek", volatile_data=data)
 
 
 @handles("ld", "ldu")
 def load(d: Decoding) -> Step:
     d.choice("v2", "v4")
-    targets, dtype, strong = d.parts(0), d.dtype, is_strong(d)
-    site = Site(d.line, d.space(), "reads", len(targets) * dtype.itemsize, strong or d.peeks)
+    targets, dtype = d.parts(0), d.dtype
+    site = _site(d, "reads", len(targets))
+    acquires = site.strong and not site.volatile_data
     (base, offset), writes = d.address(1), [d.writer(target, dtype) for target in targets]
 
     def step(group: Group) -> None:
-        elements, never = memory.load(group, group.threads, site, base(group), offset, dtype)
+        elements = memory.load(group, group.threads, site, base(group), offset, dtype)
         for write, values in zip(writes, elements, strict=True):
-            subnormal = dtype is floats.F32 and floats.has_subnormal(values)
+            subnormal = values.dtype is floats.F32 and floats.has_subnormal(values)
             write(group, values.view(U32) if subnormal else values)
-        deliver(group, targets, never, site.line)
-        if strong:
+        if acquires:
             group.batch.clocks.acquire(group.threads)
 
     return step
@@ -57,8 +50,8 @@ def load(d: Decoding) -> Step:
 @handles("st")
 def store(d: Decoding) -> Step:
     d.choice("v2", "v4")
-    reads = [d.reader(source, d.dtype) for source in d.parts(1)]
-    site = Site(d.line, d.space(), "writes", len(reads) * d.dtype.itemsize, is_strong(d))
+    reads = [d.copier(source, d.dtype) for source in d.parts(1)]
+    site = _site(d, "writes", len(reads))
     base, offset = d.address(0)
 
     def step(group: Group) -> None:

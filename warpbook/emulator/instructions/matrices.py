@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from warpbook.emulator import floats
+from warpbook.emulator import floats, unwritten
 from warpbook.emulator.decoding import S64, Decoding, Meeting, Unknown
 from warpbook.emulator.fragments import Fragment
 from warpbook.emulator.instructions.integers import clipped
@@ -31,25 +31,34 @@ def _multiply(d: Decoding, shape: tuple[int, int, int], words: Sequence[str]) ->
     saturates = d.has("satfinite")
     if len(d.operands) != 4 or d.choice(*floats.MODES) not in (None, "rn"):
         raise Unknown
-    inputs = [d.reader(part, f.register) for i, f in enumerate(given) for part in d.parts(i + 1)]
+    inputs = [d.copier(part, f.register) for i, f in enumerate(given) for part in d.parts(i + 1)]
     first, second = len(d.parts(1)), len(d.parts(1)) + len(d.parts(2))
 
-    def compute(group: Group, *registers: Values) -> list[Values]:
-        if words[1] == "tf32":
-            registers = (*(each & 0xFFFFE000 for each in registers[:second]), *registers[second:])
+    def gather(group: Group, registers: Sequence[Values]) -> list[Values]:
         shares = (registers[:first], registers[first:second], registers[second:])
-        a, b, c = (f.matrices(group.threads, share) for f, share in zip(given, shares, strict=True))
+        return [f.matrices(group.threads, share) for f, share in zip(given, shares, strict=True)]
+
+    def product(group: Group, registers: Sequence[Values]) -> list[Values]:
+        if words[1] == "tf32":
+            registers = [*(each & 0xFFFFE000 for each in registers[:second]), *registers[second:]]
+        a, b, c = gather(group, registers)
         total = a.astype(floats.F64) @ b.astype(floats.F64) + c.astype(floats.F64)
         group.batch.budget.charge(group.threads.count, passes=20 * len(registers))
         if out.dtype.kind == "i":
             whole = total.astype(S64)
-            return out.registers(
-                clipped(whole, out.dtype) if saturates else whole.astype(out.dtype)
-            )
-        result = total.astype(out.dtype)
-        if np.isnan(total).any():
+            result = clipped(whole, out.dtype) if saturates else whole.astype(out.dtype)
+        elif np.isnan(result := total.astype(out.dtype)).any():
             result = _trace_nans(d, group, result, a, b, c)
         return out.registers(result)
+
+    def compute(group: Group, *registers: Values) -> list[Values]:
+        if not any(each.dtype.names for each in registers):
+            return product(group, list(map(unwritten.raw, registers)))
+        bits, marks = zip(*map(unwritten.parts, registers), strict=True)
+        a, b, c = map(unwritten.origins, gather(group, marks))
+        spoilt = np.maximum(np.maximum(a.max(2, keepdims=True), b.max(1, keepdims=True)), c)
+        spread = out.registers(unwritten.filled(spoilt, out.dtype.itemsize))
+        return list(map(unwritten.marked, product(group, bits), spread))
 
     return Meeting(None, inputs, compute, [d.writer(part, out.register) for part in d.parts(0)])
 

@@ -26,19 +26,26 @@ def _source(d: Decoding, operand: Operand) -> Reader:
 def move(d: Decoding) -> Step:
     targets, sources, bits = d.parts(0), d.parts(1), 8 * d.dtype.itemsize
     if len(targets) > 1:
-        piece, read = INTEGERS[f"b{bits // len(targets)}"], d.reader(sources[0], d.dtype)
+        piece, read = INTEGERS[f"b{bits // len(targets)}"], d.copier(sources[0], d.dtype)
         writes = [d.writer(target, piece) for target in targets]
 
+        def pieces(whole: Values) -> list[Values]:
+            return list(whole.view(piece).reshape(-1, len(writes)).T.copy())
+
         def split(group: Group) -> None:
-            pieces = read(group).view(piece)
-            for i, write in enumerate(writes):
-                write(group, pieces[i :: len(writes)].copy())
+            for write, values in zip(writes, unwritten.through(pieces, [read(group)]), strict=True):
+                write(group, values)
 
         return split
     write = d.writer(targets[0], d.dtype)
     if len(sources) > 1:
-        reads = [d.reader(source, INTEGERS[f"b{bits // len(sources)}"]) for source in sources]
-        return lambda group: write(group, pack([read(group) for read in reads]))
+        reads = [d.copier(source, INTEGERS[f"b{bits // len(sources)}"]) for source in sources]
+
+        def join(group: Group) -> None:
+            halves = [read(group) for read in reads]
+            write(group, *unwritten.through(lambda *each: [pack(each)], halves))
+
+        return join
     read = _source(d, sources[0])
     return lambda group: write(group, read(group))
 

@@ -1,7 +1,6 @@
 """Moving tiles between memory and the tensor cores' fragments: WMMA, ldmatrix and its kin."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from warpbook.emulator.instructions.matrices import shape_of, wmma_product
 from warpbook.emulator.instructions.table import handles
 from warpbook.emulator.registers import Group
 from warpbook.emulator.syntax import Literal
-from warpbook.emulator.threads import Values
+from warpbook.emulator.threads import Threads, Values
 from warpbook.models.hardware import WARP
 
 _WHOLE_WARP = np.array([0xFFFFFFFF], U32)
@@ -62,20 +61,21 @@ def wmma(d: Decoding) -> Meeting:
         lane, firsts = group.threads.lane, range(0, distinct, run)
         return [start + major[lane, i] * step + minor[lane, i] * size for i in firsts]
 
+    def to_registers(*elements: Values) -> list[Values]:
+        held = [turn(pack(elements[i : i + packed])) for i in range(0, distinct, packed)]
+        return held * (len(registers) // len(held))
+
+    def to_elements(*held: Values) -> list[Values]:
+        return [turn(each).view(unit)[i::packed] for each in held for i in range(packed)]
+
     def load(group: Group, start: Values, leading: Values) -> list[Values]:
         elements: list[Values] = []
-        never = None
         for each in addresses(group, start, leading):
-            found, missing = memory.load(group, group.threads, site, each, 0, unit)
-            elements += found
-            never = missing if never is None else never
-        held = [turn(pack(elements[i : i + packed])) for i in range(0, distinct, packed)]
-        held *= len(registers) // len(held)
-        return _marked(d, group, held, None if never is None else never.max(axis=0))
+            elements += memory.load(group, group.threads, site, each, 0, unit)
+        return unwritten.through(to_registers, elements)
 
     def store(group: Group, start: Values, leading: Values, *held: Values) -> list[Values]:
-        turned = (turn(group.threads.each(each)).view(unit) for each in held)
-        elements = [each[i::packed] for each in turned for i in range(packed)]
+        elements = unwritten.through(to_elements, list(map(group.threads.each, held)))
         for i, each in enumerate(addresses(group, start, leading)):
             memory.store(group, group.threads, site, each, 0, elements[i * run : (i + 1) * run])
         return []
@@ -83,7 +83,7 @@ def wmma(d: Decoding) -> Meeting:
     if loads:
         outputs = [d.writer(register, fragment.register) for register in registers]
         return Meeting(None, [base, stride], _joined(load), outputs)
-    held = [d.reader(register, fragment.register) for register in registers]
+    held = [d.copier(register, fragment.register) for register in registers]
     return Meeting(None, [base, stride, *held], _joined(store), [])
 
 
@@ -107,44 +107,44 @@ def _check_matrix(d: Decoding, group: Group, start: Values, step: Values) -> Non
             faults.stop("misaligned", [line], [slot], message)
 
 
-def _marked(
-    d: Decoding, group: Group, registers: list[Values], never: Values | None
-) -> list[Values]:
-    if never is None:
-        return registers
-    return [unwritten.mark(each, never, d.line or group.frame.line) for each in registers]
-
-
 @handles("ldmatrix", "stmatrix")
 def move_matrices(d: Decoding) -> Meeting:
     """Lane 8i + r gives the address of row r of matrix i, and lane 4r + c holds its word c."""
     if shape_of(d) != (8, 8, 0) or d.types != ["b16"]:
         raise Unknown
     loads, count = d.root == "ldmatrix", int(d.need("x1", "x2", "x4")[1])
+    verb = "reads" if loads else "writes"
     turn = transposed if d.has("trans") else np.asarray
-    site = Site(d.line, d.space() or "shared", "reads", _ROW_BYTES, may_pair=False)
+    site = Site(d.line, d.space() or "shared", verb, _ROW_BYTES, may_pair=False)
     base, offset = d.address(1 if loads else 0)
 
-    def load(group: Group, addresses: Values) -> list[Values]:
-        threads, gives = group.threads, group.threads.lane < 8 * count
-        words, never = memory.load(
-            group, threads.where(gives), site, threads.each(addresses)[gives], offset, U32
-        )
+    def to_registers(*words: Values) -> list[Values]:
         matrices = turn(np.stack(words, axis=1).reshape(-1, count, WARP))
-        if never is not None:
-            never = never.max(axis=0).reshape(-1, 8 * count).max(axis=1).repeat(WARP)
-        return _marked(d, group, [matrices[:, i].ravel() for i in range(count)], never)
+        return [matrices[:, i].ravel() for i in range(count)]
+
+    def to_words(*held: Values) -> list[Values]:
+        matrices = np.stack([each.reshape(-1, WARP) for each in held], axis=1)
+        return list(turn(matrices).reshape(-1, 4).T.copy())
+
+    def rows(group: Group, addresses: Values) -> tuple[Threads, Values]:
+        gives = group.threads.lane < 8 * count
+        return group.threads.where(gives), group.threads.each(addresses)[gives]
+
+    def load(group: Group, addresses: Values) -> list[Values]:
+        threads, starts = rows(group, addresses)
+        return unwritten.through(
+            to_registers, memory.load(group, threads, site, starts, offset, U32)
+        )
 
     def store(group: Group, addresses: Values, *held: Values) -> list[Values]:
-        threads, gives = group.threads, group.threads.lane < 8 * count
-        words = turn(np.stack([threads.by_warp(each) for each in held], axis=1)).reshape(-1, 4)
-        writing, starts = replace(site, verb="writes"), threads.each(addresses)[gives]
-        memory.store(group, threads.where(gives), writing, starts, offset, list(words.T))
+        threads, starts = rows(group, addresses)
+        words = unwritten.through(to_words, list(map(group.threads.each, held)))
+        memory.store(group, threads, site, starts, offset, words)
         return []
 
     if loads:
         return Meeting(None, [base], _joined(load), [d.writer(part, U32) for part in d.parts(0)])
-    return Meeting(None, [base, *(d.reader(part, U32) for part in d.parts(1))], _joined(store), [])
+    return Meeting(None, [base, *(d.copier(part, U32) for part in d.parts(1))], _joined(store), [])
 
 
 @handles("movmatrix")
@@ -153,6 +153,6 @@ def transpose(d: Decoding) -> Meeting:
     d.need("trans")
 
     def compute(group: Group, held: Values) -> list[Values]:
-        return [transposed(group.threads.by_warp(held)).ravel()]
+        return unwritten.through(lambda each: [transposed(each)], [group.threads.each(held)])
 
-    return Meeting(None, [d.reader(d.operands[1], U32)], compute, [d.writer(d.operands[0], U32)])
+    return Meeting(None, [d.copier(d.operands[1], U32)], compute, [d.writer(d.operands[0], U32)])

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from warpbook.emulator import nans
+from warpbook.emulator import unwritten
 from warpbook.emulator.decoding import BOOL, U32, Barrier, Decoding, Meeting, Step
-from warpbook.emulator.floats import F32
+from warpbook.emulator.faults import at
 from warpbook.emulator.instructions.table import handles
 from warpbook.emulator.registers import Group
 from warpbook.emulator.threads import Threads, Values
@@ -52,14 +52,19 @@ def shuffle(d: Decoding) -> Meeting:
             source = lane - b if mode == "up" else lane + b if mode == "down" else lane ^ b
         inside = source >= limit if mode == "up" else source <= limit
         source = np.where(inside, source, lane)
+        values = values if values.dtype.names else unwritten.raw(values)
         result = threads.by_warp(values).take(threads.row * WARP + source)
         if not (present := _members(threads, mask) >> source & 1).all():
-            what = "a shuffle that read a lane which was not taking part"
-            origin = group.batch.nans.origin(group, d.line, int(present.argmin()), what)
-            result = np.where(present, result, nans.nan_from(origin, F32).view(U32))
+            first, line = int(present.argmin()), d.line or group.frame.line
+            what = f"shuffles from lane {source[first]} {at(line)}, which is not taking part"
+            origin = group.batch.unwritten.origin(line, group.batch.slot(threads, first), "", what)
+            garbage = unwritten.marked(~np.zeros(1, U32), unwritten.filled(np.array([origin]), 4))
+            result = np.where(present, *unwritten.alike(result, garbage))
         return [result, inside]
 
-    return _meeting(d, compute, [U32, BOOL], U32, U32, U32)
+    meeting = _meeting(d, compute, [U32, BOOL], U32, U32, U32)
+    meeting.inputs[0] = d.copier(d.operands[1], U32)
+    return meeting
 
 
 @handles("vote")
