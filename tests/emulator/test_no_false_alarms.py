@@ -99,6 +99,11 @@ CORRECT = {
         u[t] = s[63 - t];
         __syncthreads();
         y[64 * blockIdx.x + t] = u[t ^ 1].a + u[t ^ 1].b;""", [125, 127]),
+    "three shorts read as eight bytes": ("""__shared__ __align__(8) short s[64][4];
+        s[t][0] = s[t][1] = s[t][2] = x[t];
+        __syncthreads();
+        const uint2 v = *(uint2*)s[63 - t];
+        y[64 * blockIdx.x + t] = short(v.x) + short(v.x >> 16) + short(v.y);""", [192]),
     "a return in a macro": ("""__shared__ float s[64];
         #define GUARD(inside) if (!(inside)) return
         s[t] = x[t];

@@ -4,10 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from warpbook.emulator import builtins, flow, purposes, regions
+from warpbook.emulator import builtins, flow, loops, purposes, regions
 from warpbook.emulator.decoding import (
     BOOL,
-    INTEGERS,
     U32,
     U64,
     Barrier,
@@ -20,7 +19,6 @@ from warpbook.emulator.decoding import (
 from warpbook.emulator.faults import at
 from warpbook.emulator.flow import Block, Loop
 from warpbook.emulator.instructions import decode
-from warpbook.emulator.registers import Group
 from warpbook.emulator.syntax import (
     Address,
     Function,
@@ -36,7 +34,6 @@ from warpbook.emulator.syntax import (
 from warpbook.emulator.threads import Values
 from warpbook.errors import UnsupportedError
 
-_GAUGED = (*INTEGERS, "f32", "f64")
 # Roughly how many passes of NumPy an instruction takes, apart from those it counts as it runs.
 _PASSES = {"ld": 9, "st": 22, "atom": 50, "red": 50, "cp": 60, "fma": 8, "div": 8, "rem": 8}
 _PASSES |= {"shfl": 36, "vote": 14, "wmma": 120, "ldmatrix": 50, "stmatrix": 60, "call": 30}
@@ -143,21 +140,21 @@ class Program:
     def _decode(self, code: Code) -> None:
         purpose = dict.fromkeys(purposes.signals(code.function.body), "signal")
         purpose |= dict.fromkeys(purposes.peeks(code.function.body), "peek")
-        loops = [block.opens for block in code.blocks if block.opens]
-        tests = {test: loop for loop in loops for test in _exit_tests(loop, code.blocks)}
+        cycles = [block.opens for block in code.blocks if block.opens]
+        tests = {test: loop for loop in cycles for test in loops.exit_tests(loop, code.blocks)}
         for block in code.blocks:
             piece = code.pieces[block] = Piece()
             for instruction, unused in zip(block.instructions, flow.dying(block), strict=True):
                 d = Decoding(instruction, self.addresses, unused, purpose.get(instruction, ""))
                 try:
                     if instruction in tests:
-                        gauge = _gauge(d, tests[instruction], id(instruction))
+                        gauge = loops.gauge(d, tests[instruction], id(instruction))
                         piece.steps.append((gauge, [], instruction))
                     _add(piece, instruction, d, unused)
                 except Unknown as what:
                     self._unknown.setdefault(str(what) or instruction.opcode, instruction.line)
-                if _polls(instruction, d):
-                    code.polling.update(loop for loop in loops if block in loop.blocks)
+                if loops.polls(instruction, d):
+                    code.polling.update(loop for loop in cycles if block in loop.blocks)
 
 
 def _add(piece: Piece, instruction: Instruction, d: Decoding, unused: list[int]) -> None:
@@ -193,42 +190,6 @@ def _call(d: Decoding) -> Call:
     return Call(
         d.reader(d.operands[position], U64), variables(position - 1), variables(position + 1)
     )
-
-
-def _polls(instruction: Instruction, d: Decoding) -> bool:
-    strong = any(
-        word in instruction.opcode for word in (".volatile", ".relaxed", ".acquire", ".cv", ".cg")
-    )
-    root = instruction.root
-    return root == "call" or (root == "ld" and strong) or (root == "atom" and d.is_used(0))
-
-
-def _exit_tests(loop: Loop, blocks: list[Block]) -> list[Instruction]:
-    """The comparisons that decide whether a thread leaves the loop."""
-    inner = [b.opens for b in blocks if b.opens and b.opens is not loop and b in loop.blocks]
-    own = [block for block in loop.blocks if not any(block in other.blocks for other in inner)]
-    guards = [block.instructions[-1].guard for block in loop.exits if block.instructions]
-    wanted = {guard.number for guard in guards if guard}
-    tests = []
-    for instruction in [
-        i for b in sorted(own, key=lambda b: -b.rank) for i in b.instructions[::-1]
-    ]:
-        if wanted.intersection(flow.results(instruction)):
-            if instruction.opcode.endswith(".pred"):  # as in `i < n && !found`
-                wanted.update(flow.sources(instruction))
-            elif instruction.root == "setp" and instruction.opcode[-3:] in _GAUGED:
-                tests.append(instruction)
-    return tests
-
-
-def _gauge(d: Decoding, loop: Loop, test: int) -> Step:
-    a, b = (d.reader(operand, d.dtype) for operand in d.operands[1:3])
-
-    def step(group: Group) -> None:
-        if watch := group.batch.budget.watches.get(loop):
-            watch.compared[test] = (a(group), b(group))
-
-    return step
 
 
 def _reachable(module: Module, kernel: Function) -> tuple[list[Function], list[Variable]]:

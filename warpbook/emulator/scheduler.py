@@ -5,64 +5,22 @@ looked at again only when nothing else can run.
 """
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
-from typing import NoReturn
 
 import numpy as np
 
-from warpbook.emulator import budget, calls, flow, meetings, unwritten
+from warpbook.emulator import budget, calls, flow, meetings, stuck, unwritten
 from warpbook.emulator.barriers import Barriers
 from warpbook.emulator.batch import Batch
 from warpbook.emulator.decoding import Barrier, Meeting
-from warpbook.emulator.faults import at
 from warpbook.emulator.flow import Block, Loop
-from warpbook.emulator.program import Call, Piece
+from warpbook.emulator.program import Call
 from warpbook.emulator.registers import Frame, Group
 from warpbook.emulator.syntax import Address, Instruction
-from warpbook.emulator.threads import Threads, Values
+from warpbook.emulator.tasks import Task, Tasks
+from warpbook.emulator.threads import Values
 
 _IDLE_TRIPS = 2  # round a polling loop, with memory unchanged, before others get a turn
 _BUSY_TRIPS = 64  # the same, whatever the loop changes
-
-
-@dataclass
-class Task:
-    group: Group
-    block: Block
-
-    @property
-    def piece(self) -> Piece:
-        return self.group.frame.code.pieces[self.block]
-
-    @property
-    def line(self) -> int:
-        return self.piece.lines[0] if self.piece.lines else self.group.frame.line
-
-    def only(self, threads: Threads) -> "Task":
-        if threads.bits == self.group.threads.bits:
-            return self
-        self.group.save(self.block.live_in)
-        return Task(self.group.part(threads), self.block)
-
-
-class Tasks(dict[tuple[int, ...], Task]):
-    """Groups by their place in the program. Two that come to the same place become one."""
-
-    def add(self, task: Task) -> None:
-        group, block = task.group, task.block
-        key = (*group.frame.path, block.rank)
-        if other := self.get(key):
-            group.save(block.live_in)
-            other.group.save(block.live_in)
-            task = Task(group.part(group.threads | other.group.threads), block)
-        self[key] = task
-
-    def take(self, key: tuple[int, ...], threads: Threads) -> Task:
-        """Remove some of a task's threads."""
-        task = self.pop(key)
-        if (rest := task.group.threads - threads).count:
-            self[key] = task.only(rest)
-        return task.only(threads)
 
 
 class Scheduler:
@@ -86,7 +44,7 @@ class Scheduler:
         while self._ready or self._release():
             self._execute(self._ready.pop(min(self._ready)))
         if self._parked and not self._asleep:
-            self._deadlock()
+            stuck.deadlock(self._parked.values())
         return not self._asleep
 
     def _execute(self, task: Task) -> None:
@@ -152,13 +110,7 @@ class Scheduler:
     def _end(self, task: Task) -> None:
         batch, group, ends = self.batch, task.group, task.piece.ends
         if ends == "trap":
-            slot = batch.slot(group.threads, 0)
-            message = (
-                f"{batch.faults.who(slot)} traps{f' at line {task.line}' * bool(task.line)}. "
-                "Unless that is a __trap(), the compiler found something that is never valid, such "
-                "as an atomic on a local variable or a store to a constant."
-            )
-            batch.faults.stop("assert", [task.line], [slot], message)
+            stuck.trap(task)
         if ends == "ret" and group.frame.caller:
             self._go(*calls.leave(group))
         else:
@@ -167,11 +119,11 @@ class Scheduler:
     def _go_round(self, task: Task, loop: Loop) -> None:
         batch, group = self.batch, task.group
         if not loop.exits:
-            self._hang(task, loop, "has no way out")
+            stuck.hang(task, loop, "has no way out")
         outermost = not loop.nested and not group.frame.caller
-        if batch.budget.is_endless(loop, group.threads, _line(task, loop), outermost):
+        if batch.budget.is_endless(loop, group.threads, loop.line or group.frame.line, outermost):
             trips = batch.budget.watches[loop].trips
-            self._hang(task, loop, f"has gone round {trips:,} times with no sign of ending")
+            stuck.hang(task, loop, f"has gone round {trips:,} times with no sign of ending")
         if loop in group.frame.code.polling:
             idle = self._changes.get(loop) == batch.machine.changes
             self._changes[loop] = batch.machine.changes
@@ -181,20 +133,6 @@ class Scheduler:
                 self._asleep.add(task)
                 return
         self._ready.add(Task(group, loop.header))
-
-    def _hang(self, task: Task, loop: Loop, how: str) -> NoReturn:
-        batch, line = self.batch, _line(task, loop)
-        slot = batch.slot(task.group.threads, 0)
-        why = "Check its condition and its step. If it does end, it is too long for the emulator."
-        if not loop.exits:
-            why = (
-                "The compiler found that its condition never changes. (A flag that another thread "
-                "sets has to be volatile or atomic.)"
-            )
-        elif loop in task.group.frame.code.polling:
-            why = "If it waits for a flag or a lock, no thread that can run ever changes that."
-        message = f"{batch.faults.who(slot)} is in the loop {at(line)}, which {how}. {why}"
-        batch.faults.stop("hang", [line], [slot], message)
 
     def _arrive(self, task: Task, action: Meeting | Barrier) -> None:
         group = task.group
@@ -253,37 +191,3 @@ class Scheduler:
             meetings.hold([(task.group, meeting) for task, meeting in going], going[0][0].line)
         for task, _ in going:
             self._pass(task)
-
-    def _deadlock(self) -> NoReturn:
-        """Everyone left is waiting. Name one, and one whom it waits for."""
-        batch = self.batch
-        tasks = sorted(self._parked.values(), key=lambda t: isinstance(t.piece.action, Barrier))
-        task, action = tasks[0], tasks[0].piece.action
-        threads, faults = task.group.threads, batch.faults
-        slot = batch.slot(threads, 0)
-        if isinstance(action, Meeting):
-            lanes = int(meetings.absent(task.group, action, threads)[0])
-            other = int(threads.warp[0]) * 32 + (lanes & -lanes).bit_length() - 1
-            rule = "Every lane that the mask names must reach it."
-            rule = rule if action.mask else "All 32 lanes of a warp must reach it together."
-            where = f"`{task.piece.ends}`"
-        else:
-            others = batch.live - threads
-            others = others.where(others.block == threads.block[0]) if others.count else others
-            other = int(others.slot[0]) if others.count else -1
-            rule, where = "Every thread of a block must reach the same barrier.", "the barrier"
-            if isinstance(action, Barrier) and action.count:
-                rule = "Fewer threads come to it than its count says."
-        there = next((t for t in tasks if other >= 0 and t.group.threads.bits >> other & 1), None)
-        message, slots = f"{faults.who(slot)} waits at {where} {at(task.line)}", [slot]
-        if other >= 0 and batch.everyone.bits >> other & 1:
-            slots.append(batch.clocks.first_slot + other)
-            doing = f"waits at another {at(there.line)}" if there else "never comes to it"
-            if there and there.line == task.line:
-                doing = "waits there on another trip of a loop, or from another call"
-            message += f", but {faults.who(slots[1])} {doing}"
-        faults.stop("barrier", [task.line, there.line if there else 0], slots, f"{message}. {rule}")
-
-
-def _line(task: Task, loop: Loop) -> int:
-    return loop.line or task.group.frame.line

@@ -22,8 +22,10 @@ _WHOLE = {"rni": np.rint, "rzi": np.trunc, "rmi": np.floor, "rpi": np.ceil}
 def convert(d: Decoding) -> Step:
     to, start = d.types
     if to in INTEGERS and start in INTEGERS:
-        function = clipped if d.has("sat") else np.ndarray.astype
-        return d.apply(lambda a: function(a, TYPES[to]), TYPES[to], TYPES[start])
+        if d.has("sat"):
+            return d.apply(lambda a: clipped(a, TYPES[to]), TYPES[to], TYPES[start])
+        kept = min(TYPES[start], TYPES[to], key=lambda dtype: dtype.itemsize)  # only these bytes
+        return d.apply(lambda a: a.astype(TYPES[to]), TYPES[to], kept)
     if to in INTEGERS:
         return _to_integer(d, TYPES[to], TYPES[start])
     return _to_float(d, to, start)
