@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from warpbook.emulator.instructions.copies import Copy
     from warpbook.emulator.program import Program
 
-_THREADS = 16384  # enough to hide Python's cost, and few enough for the arrays to stay in cache
+_THREADS = 32768  # enough to hide Python's cost, and few enough for the arrays to stay in cache
 _SWAPPING_THREADS = 1024  # a loop round atomicCAS can take a trip for each thread in the batch
 BATCH_BYTES = 200 << 20
 _SHADOWED = 27  # bytes for each byte of shared memory, at worst

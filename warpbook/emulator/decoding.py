@@ -126,7 +126,8 @@ class Decoding:
             raise Unknown
         base = operand.base
         if isinstance(base, Register):
-            return self.reader(base, INTEGERS[f"u{base.bits}"]), operand.offset
+            # Signed, as add.s64 leaves it, so that the very same array is seen again.
+            return self.reader(base, INTEGERS[f"s{base.bits}"]), operand.offset
         return self.reader(base, U64), operand.offset
 
     def reader(self, operand: Operand, dtype: Any, flush: bool = False) -> Reader:

@@ -69,10 +69,18 @@ class Patterns:
             if len(self._by_shape) > _KEPT:
                 self._by_shape.clear()
             pattern = self._by_shape[key] = Pattern(threads, from_first, self._budget)
-        if len(self._by_array) > _KEPT // 8:
-            del self._by_array[next(iter(self._by_array))]
-        self._by_array[threads, id(addresses)] = (addresses, pattern, first - pattern.first)
+        self._remember(addresses, pattern, first - pattern.first)
         return pattern, first - pattern.first
+
+    def moved(self, threads: Threads, old: Values, new: Values, distance: Values) -> None:
+        """A pointer that every thread moves by the same distance keeps its pattern."""
+        if seen := self._by_array.get((threads, id(old))):
+            self._remember(new, seen[1], (seen[2] + int(distance[0]) + 2**63) % 2**64 - 2**63)
+
+    def _remember(self, addresses: Values, pattern: Pattern, lowest: int) -> None:
+        if len(self._by_array) > _KEPT // 4:
+            del self._by_array[next(iter(self._by_array))]
+        self._by_array[pattern.threads, id(addresses)] = (addresses, pattern, lowest)
 
 
 def _signed(addresses: Values) -> Values:

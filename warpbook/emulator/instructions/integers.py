@@ -89,7 +89,22 @@ def add(d: Decoding) -> Step:
         return _by_halves(d, operation)
     if d.has("sat"):
         return d.apply(lambda a, b: clipped(operation(a, b, dtype=S64), S32), S32, S32, S32)
+    if d.root == "add" and d.dtype == S64:
+        return _add_to_pointer(d)
     return d.apply(operation, d.dtype, d.dtype, d.dtype)
+
+
+def _add_to_pointer(d: Decoding) -> Step:
+    write = d.writer(d.operands[0], S64)
+    first, second = (d.reader(operand, S64) for operand in d.operands[1:])
+
+    def step(group: Group) -> None:
+        a, b = first(group), second(group)
+        write(group, total := a + b)
+        if len(b) == 1 < len(a):
+            group.batch.patterns.moved(group.threads, a, total, b)
+
+    return step
 
 
 @handles("mul", "mul24", floating=False)
