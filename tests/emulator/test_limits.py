@@ -81,6 +81,18 @@ def test_a_matmul_whose_every_block_is_too_big_is_refused_early(machines, no_gpu
     assert machines[-1].budget.spent < budget.LAUNCH / 10
 
 
+def test_a_loop_that_threads_leave_one_by_one_is_refused_early(machines):
+    prefix = kernel(
+        """const int i = 256 * blockIdx.x + t;
+        float sum = 0;
+        for (int j = 0; j <= i; ++j) sum += x[j];
+        y[i] = sum;"""
+    )
+    with pytest.raises(TooBigError, match="would work"):
+        prefix.emulate(4096, 256, floats(2**20))
+    assert machines[-1].budget.spent < budget.LAUNCH / 10
+
+
 @pytest.fixture
 def small_limit(monkeypatch):
     monkeypatch.setattr(budget, "LAUNCH", budget.LAUNCH // 20)

@@ -27,12 +27,14 @@ _MARGIN = 4  # a suggested size takes this share of the limit, since later loops
 
 @dataclass
 class Watch:
-    """One loop, since the last time that threads came into it or left it."""
+    """One loop, since threads last came into it."""
 
     started: int = 0  # the work done when this trip began
     work: int = 0
     trips: int = 0
     fewest: float = math.inf  # threads
+    left_at: tuple[int, int] = (0, 0)  # the work and the trips when some thread last left
+    looked_at: tuple[int, int] = (0, 0)  # the same, at the last look
     look_at: int = _FIRST_LOOK
     compared: dict[int, tuple[Values, Values]] = field(default_factory=dict)  # by each exit's test
     gaps: dict[int, list[tuple[int, float]]] = field(default_factory=dict)
@@ -79,19 +81,22 @@ class Budget:
 
     def is_endless(self, loop: Loop, threads: Threads, line: int, outermost: bool) -> bool:
         """Count a trip. If the loop will end, but too late, the launch is refused."""
-        watch = self.watches.get(loop) or Watch(self.spent)
+        watch = self.watches.get(loop) or self.watches.setdefault(loop, Watch(self.spent))
         if threads.count < watch.fewest:
-            watch = self.watches[loop] = Watch(watch.started, fewest=threads.count)
+            watch.fewest, watch.left_at = threads.count, (watch.work, watch.trips)
         watch.work += self.spent - watch.started
         watch.started = self.spent
         watch.trips += 1
         if watch.work < watch.look_at:
             return False
         watch.look_at = watch.work + min(watch.work, PATIENCE // 8)
-        left, tired = watch.trips_left(), watch.work > PATIENCE
+        (work, trips), watch.looked_at = watch.looked_at, (watch.work, watch.trips)
+        left, tired = watch.trips_left(), watch.work - watch.left_at[0] > PATIENCE
         if left is None:
-            return tired and watch.trips >= _FEWEST_ENDLESS
-        to_come = watch.work / watch.trips * left
+            return tired and watch.trips - watch.left_at[1] >= _FEWEST_ENDLESS
+        to_come = (watch.work - work) / (watch.trips - trips) * left
+        if watch.left_at[1] > trips:  # threads are leaving, so later trips will cost less
+            to_come /= 2
         # Another exit may come first, and an outer loop may multiply the size to suggest.
         sure = (len(loop.exits) == 1 or tired) and (outermost or to_come > PATIENCE / 2)
         batch_work = self.spent - self._spent_on_done + to_come
@@ -133,7 +138,7 @@ class Budget:
         if blocks >= 1 or not trips:
             self._too_many_blocks(blocks, times)
         raise TooBigError(
-            f"this launch is too big for the emulator: it is {times} the most work allowed. The "
+            f"this launch is too big for the emulator: it is {times} the limit on work. The "
             f"loop at line {line} goes round about {_round_down(trips):,} times, as compiled. "
             f"Up to {_round_down(trips * share):,} times, with at most {self._batch_blocks:,} "
             f"block{'s' * (self._batch_blocks > 1)}, would work."
@@ -143,7 +148,7 @@ class Budget:
         geometry, fits = self._geometry, _round_down(blocks)
         error = TooBigError(
             f"this launch is too big for the emulator: {geometry.blocks:,} blocks of "
-            f"{geometry.threads:,} threads are {times} the most work allowed. "
+            f"{geometry.threads:,} threads are {times} the limit on work. "
             f"A grid of up to {fits:,} such blocks would work."
         )
         error.blocks = fits
