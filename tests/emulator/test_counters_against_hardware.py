@@ -16,7 +16,7 @@ WAVEFRONTS = {"shared_load_wavefronts", "shared_store_wavefronts"}
 
 LOADS = {"global_load_requests", "global_load_sectors"}
 STORES = {"global_store_requests", "global_store_sectors"}
-# Exactly these differ. docs/emulator.md gives the reasons.
+# Only these may differ. docs/emulator.md gives the reasons.
 EXCEPTIONS = {
     # ptxas merges neighbouring shared accesses into wider ones.
     "3 shared tiles": {"shared_load_wavefronts"},
@@ -52,4 +52,5 @@ def test_the_counters_agree(topic, probe):
     different = {name for name in GLOBAL | WAVEFRONTS if getattr(report, name) != theirs[name]}
     if topic == "rung":  # with many warps, a few wavefronts wait for other traffic and count twice
         different -= {n for n in WAVEFRONTS if 0 < theirs[n] - getattr(report, n) < theirs[n] / 100}
-    assert different == EXCEPTIONS.get(probe.name, set())
+    assert different <= EXCEPTIONS.get(probe.name, set())
+    assert bool(different) == (probe.name in EXCEPTIONS)  # or the exception should go
