@@ -53,6 +53,9 @@ def test_l7_2():
     assert nb.unwritten.lines == (line_of(nb.MATVEC, "y[row] +="),) and nb.unwritten.problem == ""
     assert "Divergent thread" in nb.divided.text and "failed" in nb.divided.text
     assert nb.raced.lines == (line_of(nb.REVERSE, "tile[lane] ="), line_of(nb.REVERSE, "y[lane]"))
+    assert nb.stuck.lines == (line_of(nb.RELAY, "while"), line_of(nb.RELAY, "if (b > 0)"))
+    assert re.search(r"\(6,0,0\) +\(7,0,0\) +2 running", nb.stuck.text)
+    assert re.search(r"^#0 .*wait_for.*\n#1 .* relay<<<", nb.stuck.text, re.M)
 
 
 def test_the_relay_hangs_at_its_wait_until_the_early_return_goes():

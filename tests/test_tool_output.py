@@ -1,7 +1,7 @@
 """The parsers, on what NVIDIA's tools really printed.
 
 The CSV files are Nsight Compute 2025.3's pages for mystery d on an H100, exported under four
-locales, with the raw page's unused columns removed. The sanitizer's output is in the recordings.
+locales, with the raw page's unused columns removed. The other tools' output is in the recordings.
 """
 
 import pytest
@@ -56,6 +56,12 @@ def test_a_transcripts_count_and_lines(about, words, file, errors, lines):
     programs.require_support("compute-sanitizer", text)
     assert sanitizer.errors(text) == errors and sanitizer.cited_lines(text, file) == lines
     assert sanitizer.cited_lines(text, file[1:]) == ()
+
+
+def test_a_backtrace_names_the_loop_and_its_caller_and_no_folder():
+    (dump,) = map(recordings.load, recordings.course_folder().glob("*/dump-*.json"))
+    assert sanitizer.cited_lines(dump.data["gdb"], "relay.cu") == (6, 12)
+    assert "/" not in dump.data["gdb"]
 
 
 @pytest.mark.parametrize("count", ["12,345", "12.345", "12\u202f345"])

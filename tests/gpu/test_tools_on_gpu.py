@@ -43,8 +43,10 @@ def test_a_fault_twice_in_a_row_spares_this_process():
         assert_this_process_can_launch()
 
 
-def test_a_hang_is_found_and_spares_this_process():
-    stuck = backtrace(Kernel(SPIN, "spin"), (), after=0.2)
+@pytest.mark.parametrize(("parameters", "arguments"), [("", ()), ("int n", (1,))])
+def test_a_hang_is_found_and_spares_this_process(parameters, arguments):
+    source = SPIN.replace("spin()", f"spin({parameters})")
+    stuck = backtrace(Kernel(source, "spin"), arguments, after=0.2)
     require_live(stuck)
     assert stuck.lines == (5,)
     assert_this_process_can_launch()

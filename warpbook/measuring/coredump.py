@@ -14,11 +14,9 @@ from warpbook.measuring.job import COMMAND, Workspace
 METHOD = 1
 LIMIT_SECONDS = 60  # for each step
 PIPE, DUMP = "pipe", "dump"
-_SKIPPED = (
-    "nonrelocated_elf_images",
-    "global_memory",
-    "shared_memory",
-)  # the stack is in local memory
+# Local memory stays, since it holds the stack. Constant banks must go with global memory: asked for
+# them alone, driver 580 breaks off the dump of a kernel that has arguments.
+_SKIPPED = ("nonrelocated_elf_images", "global_memory", "shared_memory", "constbank_memory")
 VARIABLES = {
     "CUDA_ENABLE_USER_TRIGGERED_COREDUMP": "1",
     "CUDA_COREDUMP_PIPE": PIPE,
