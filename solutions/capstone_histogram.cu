@@ -4,8 +4,8 @@
 // @block THREADS
 // @needs aligned16(x)
 constexpr int BINS = 256, THREADS = 1024;
-constexpr int LOADS = 4;           // of 16 bytes, that a thread has in flight
-constexpr int MOST_BLOCKS = 1056;  // few, since each must clear and add up 32 KB
+constexpr int LOADS = 2;          // of 16 bytes, that a thread has in flight
+constexpr int MOST_BLOCKS = 264;  // one wave on Hopper: each must clear and add up 32 KB
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     histogram(int n,

@@ -8,13 +8,26 @@
 constexpr int TOKENS = 4, KEYS = 64;  // of a block, and of a tile
 constexpr int MINE = KEYS / 32;       // keys that a lane scores
 
-extern "C" __global__ void __launch_bounds__(32 * TOKENS)
+extern "C" __global__ void __launch_bounds__(32 * TOKENS, 1)
     attentionKernel(int T, const float* Q, const float* K, const float* V, float* out) {
   __shared__ __align__(16) float Ks[KEYS][HEAD + 4], Vs[KEYS][HEAD];  // lanes read down Ks
   __shared__ __align__(16) float Qs[TOKENS][GROUP * HEAD], Ps[TOKENS][KEYS][GROUP];
   const int warp = threadIdx.x / 32, lane = threadIdx.x % 32, kv_head = blockIdx.y;
   const int last = min(int(blockIdx.x + 1) * TOKENS, T) - 1, token = blockIdx.x * TOKENS + warp;
   const int first_query = min(token, last) * WIDTH + kv_head * GROUP * HEAD;
+
+  // Each thread fetches its part of the next tile into registers, while this one is used.
+  constexpr int STEP = 2 * TOKENS;  // keys that the block reads at once
+  const int my_key = threadIdx.x / 16, my_column = threadIdx.x % 16 * 4;
+  float4 next_K[KEYS / STEP], next_V[KEYS / STEP];
+  const auto fetch = [&](int first) {
+    for (int i = 0; i < KEYS / STEP; ++i) {
+      const int at = min(first + my_key + STEP * i, last) * KV_WIDTH + kv_head * HEAD + my_column;
+      next_K[i] = load4(K + at);
+      next_V[i] = load4(V + at);
+    }
+  };
+  fetch(0);
   for (int i = 0; i < GROUP * HEAD; i += 128) {
     write4(&Qs[warp][i + 4 * lane], load4(Q + first_query + i + 4 * lane));
   }
@@ -24,18 +37,16 @@ extern "C" __global__ void __launch_bounds__(32 * TOKENS)
     m[q] = -3.4e38f;
   }
   for (int first = 0; first <= last; first += KEYS) {
-#pragma unroll
-    for (int some = 0; some < KEYS; some += 2 * TOKENS) {
-      const int j = some + threadIdx.x / 16, c = threadIdx.x % 16 * 4;
-      const int at = min(first + j, last) * KV_WIDTH + kv_head * HEAD + c;
-      write4(&Ks[j][c], load4(K + at));
-      write4(&Vs[j][c], load4(V + at));
+    for (int i = 0; i < KEYS / STEP; ++i) {
+      write4(&Ks[my_key + STEP * i][my_column], next_K[i]);
+      write4(&Vs[my_key + STEP * i][my_column], next_V[i]);
     }
     __syncthreads();
+    if (first + KEYS <= last) fetch(first + KEYS);
 
     // Scores: the lanes split the keys.
     float s[GROUP][MINE] = {};
-#pragma unroll 4
+#pragma unroll
     for (int c = 0; c < HEAD; c += 4) {
       float query[4], key[MINE][4];
       for (int j = 0; j < MINE; ++j) {
@@ -79,7 +90,7 @@ extern "C" __global__ void __launch_bounds__(32 * TOKENS)
 
     // Values: the lanes split the columns.
     const int keys = min(KEYS, last + 1 - first);
-#pragma unroll 8
+#pragma unroll 16
     for (int j = 0; j < keys; ++j) {
       float weight[GROUP];
       read4(weight, Ps[warp][j]);

@@ -7,7 +7,7 @@
 
 constexpr bool NORM = false;     // step 4: x is not yet normalised
 constexpr bool ONE_ROW = false;  // step 6: T is 1
-constexpr int HALF = ONE_ROW ? 8 : 32, WARPS = ONE_ROW ? 8 : 4;
+constexpr int HALF = ONE_ROW ? 16 : 32, WARPS = ONE_ROW ? 8 : 4;
 
 extern "C" __global__ void __launch_bounds__(32 * WARPS, 3)
     gatedKernel(int T, const float* x, const float* gain, const float* Wgate, const float* Wup,

@@ -8,7 +8,7 @@
 
 constexpr int DEPTH = 512;       // K, known as it compiles
 constexpr bool ONE_ROW = false;  // step 6: T is 1
-constexpr int HALF = ONE_ROW ? 4 : 16, WARPS = 8;
+constexpr int HALF = ONE_ROW ? 8 : 16, WARPS = 8;
 
 extern "C" __global__ void __launch_bounds__(32 * WARPS, 1)
     residualKernel(int T, int K, const float* A, const float* W, const float* __restrict__ x,

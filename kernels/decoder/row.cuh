@@ -1,4 +1,4 @@
-// A block's part of a projection for one token: 2 * HALF columns, where HALF is 4 or 8.
+// A block's part of a projection for one token: 2 * HALF columns, where HALF is 4, 8 or 16.
 // No weight is used twice, so nothing is staged. The aim is to have many loads in flight: the
 // strips are narrow, to make many blocks, and a block's threads split K between them.
 #pragma once

@@ -55,7 +55,7 @@ def test_the_cache_is_read_once_for_the_whole_group(heads):
 
 
 @pytest.mark.parametrize(
-    ("N", "batch", "splits"), [(1, 1, 1), (4096, 1, 16), (2**18, 1, 512), (1024, 1024, 1)]
+    ("N", "batch", "splits"), [(1, 1, 1), (4096, 1, 16), (2**18, 1, 128), (1024, 1024, 1)]
 )
 def test_the_cache_is_split_only_as_far_as_fills_a_gpu(N, batch, splits):
     kernel, args = SplitKV().launches(Decode(N, 128, batch, 32, 8).arguments)["decode"]

@@ -67,6 +67,17 @@ def test_flash_runs_a_long_sequence():
     judged(FLASH_MMA, Attention(65_536))
 
 
+@pytest.mark.parametrize("N", [1024, 4096])
+def test_the_peak_memory_that_the_notebooks_plot_is_what_is_allocated(N):
+    cp, case, naive = device.cupy(), Attention(N, heads=4), NaiveAttention()
+    values = Trial(case, cp).values
+    for candidate, extra in ((naive, naive.temporary_bytes(case)), (FLASH_MMA, 0)):
+        pool = cp.cuda.MemoryPool()
+        with cp.cuda.using_allocator(pool.malloc):
+            bound(candidate, values)()
+        assert pool.total_bytes() == extra
+
+
 def test_scores_that_do_not_fit_are_explained():
     sizes = {**Attention(2**20).arguments}  # it gives up before it looks at the arrays
     with pytest.raises(UnavailableError, match=r"6,597\.1 GB"):

@@ -35,7 +35,8 @@ Row = dict[str, Any]
 
 
 def ratios(stairs: Timings | None = None) -> dict[str, Row]:
-    return _sgemm(staircase() if stairs is None else stairs) | _memory_bound() | _tensor_cores()
+    sgemm = _sgemm(staircase() if stairs is None else stairs)
+    return sgemm | _memory_bound() | _tensor_cores() | attention() | decoder() | capstone()
 
 
 def staircase() -> Timings:

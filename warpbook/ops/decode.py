@@ -16,7 +16,7 @@ from warpbook.ops.attention import Attention
 from warpbook.ops.chain import Chain
 from warpbook.ops.ladders import course_kernel
 
-BLOCKS = 4096  # several times what a large GPU holds, so that its last, part-full wave is short
+BLOCKS = 1024  # enough to fill a large GPU; more would only add parts to write and to merge
 LEAST_KEYS = 256  # in a part: a shorter one's output is no longer small beside what it reads
 
 

@@ -102,7 +102,7 @@ _ALL = (
         "capstone_histogram",
         "histogram",
         small=(Histogram(2**17), Histogram(70_001, values=1), Histogram(1)),
-        large=Histogram(2**30),
+        large=Histogram(2**29),
         mistakes=(_miscounted,),
         title="a histogram of bytes",
         library=partial(CuPy, "counts = cp.histogram(x, 256, (0, 256))[0]"),

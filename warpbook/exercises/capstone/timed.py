@@ -87,9 +87,10 @@ class Job:
             )
             hint = "Look for work that is skipped, or done outside the timed launch."
             return Verdict("below-roofline", message, hint=hint, gpu=gpu.name)
+        share = bound / seconds
         message = (
-            f"{took}, which is {bound / seconds:.0%} of the roofline's speed (the median of "
-            f"{TIMED_RUNS} checked launches on new inputs; measured now on {gpu.name})."
+            f"{took}, which is {share:.{0 if share >= 0.1 else 1}%} of the roofline's speed (the "
+            f"median of {TIMED_RUNS} checked launches on new inputs; measured now on {gpu.name})."
         )
         return Verdict("passed", message, seconds=seconds, gpu=gpu.name)
 
