@@ -25,6 +25,12 @@ parts:
       - file: lectures/l7_1_nsight_compute
       - file: lectures/l7_2_toolkit
       - file: lectures/l7_3_sabotaged_kernels
+  - caption: "L8: attention"
+    chapters:
+      - file: lectures/l8_1_naive_attention
+      - file: lectures/l8_2_flash_attention
+      - file: workshops/attention_backward
+      - file: lectures/l8_3_capstone_kickoff
   - caption: "A10: drills"
     chapters:
       - file: workshops/a10_1_wmma_gemm
@@ -54,6 +60,9 @@ parts:
       - file: solutions/l7_3_scan
       - file: solutions/l7_3_matvec
       - file: solutions/l7_3_standardise
+      - file: solutions/l8_1_causal_softmax
+      - file: solutions/l8_2_merge
+      - file: solutions/attention_backward_dq
       - file: solutions/a10_1_wmma_gemm
       - file: solutions/a10_2_layout_algebra
       - file: solutions/a10_3_library_choice

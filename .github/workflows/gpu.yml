@@ -27,5 +27,5 @@ jobs:
       - name: Unit tests, and nbval over every notebook
         env:
           ALLOW_REPLAY: ${{ vars.GPU_ALLOW_REPLAY }}  # "ncu", if the runner denies counters
-        run: ./course test --all --require-gpu --allow-replay="$ALLOW_REPLAY"
-      - run: ./course bench --require-gpu
+        run: ./course test --all --require-gpu --allow-replay="torch,$ALLOW_REPLAY"
+      - run: ./course bench --require-gpu --allow-replay=torch
