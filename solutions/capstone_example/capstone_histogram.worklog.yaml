@@ -400,3 +400,18 @@ profile: |-
 budget: 3
 when: '2026-12-27T11:32:30+00:00'
 ...
+
+---
+conclusion: 5
+when: '2026-12-27T11:36:03+00:00'
+text: Three times faster, and a third slower than I predicted. I assumed that HBM would be the next limit,
+  but DRAM is at 64% and L1 at 94%. Shared memory is part of L1, so the atomics now set the pace.
+...
+
+---
+conclusion: 6
+when: '2026-12-27T11:36:03+00:00'
+text: It gained 4%, where I said 10%, and L1 is still at 94%. So warps were hardly waiting for each other,
+  and my hypothesis was wrong. The cost must be inside one warp's request, where the emulator counts nothing
+  for an atomic. I stop here.
+...
