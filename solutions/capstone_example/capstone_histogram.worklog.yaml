@@ -415,3 +415,96 @@ text: It gained 4%, where I said 10%, and L1 is still at 94%. So warps were hard
   and my hypothesis was wrong. The cost must be inside one warp's request, where the emulator counts nothing
   for an atomic. I stop here.
 ...
+
+---
+attempt: 7
+when: '2026-12-27T11:37:21+00:00'
+track: model
+author: a large chat model
+hypothesis: 'Bank conflicts in the shared atomics limit the kernel: 32 random bytes hit 32 banks with
+  about 3.5 wavefronts a request. Giving each lane its own column of a block-wide table, bins[256][32],
+  keeps every lane in its own bank, so the atomics are conflict-free for any data. To suit the 32 KB table,
+  the launch becomes one wave of two 1,024-thread blocks per SM, with two loads in flight per thread.
+  The kernel should then be limited by DRAM.'
+prediction: About 178 µs, with DRAM near 90% of peak.
+source: |
+  // Each lane counts in a shared-memory bank of its own, so the atomics have no bank conflicts.
+  // @grid  max(1, min(ceil_div(n, 32768), 264))
+  // @block 1024
+  constexpr int THREADS = 1024;
+
+  __device__ __forceinline__ void count_pack(unsigned* column, const uint4 pack) {
+    const unsigned words[] = {pack.x, pack.y, pack.z, pack.w};
+  #pragma unroll
+    for (int b = 0; b < 16; ++b) {
+      const unsigned value = (words[b / 4] >> (b % 4 * 8)) & 255u;
+      atomicAdd(&column[value * 32], 1u);
+    }
+  }
+
+  extern "C" __global__ void __launch_bounds__(1024, 2)
+  histogram(int n, const unsigned char* x, unsigned* counts) {
+    __shared__ unsigned bins[256 * 32];
+    const int t = threadIdx.x;
+  #pragma unroll
+    for (int k = 0; k < 256 * 32 / THREADS; ++k) bins[k * THREADS + t] = 0;
+    __syncthreads();
+
+    unsigned* column = bins + (t & 31);
+    const uint4* packs = reinterpret_cast<const uint4*>(x);
+    const int total_packs = n / 16;
+    const int stride = gridDim.x * THREADS;
+    int i = blockIdx.x * THREADS + t;
+    for (; i + stride < total_packs; i += 2 * stride) {
+      const uint4 first = packs[i];
+      const uint4 second = packs[i + stride];
+      count_pack(column, first);
+      count_pack(column, second);
+    }
+    if (i < total_packs) count_pack(column, packs[i]);
+    if (blockIdx.x == 0 && t < n % 16) atomicAdd(&column[x[n - 1 - t] * 32], 1u);
+    __syncthreads();
+
+    // Each thread starts at a different column, which keeps these reads conflict-free too.
+    if (t < 256) {
+      unsigned total = 0;
+  #pragma unroll 8
+      for (int k = 0; k < 32; ++k) total += bins[t * 32 + ((t + k) & 31)];
+      if (total) atomicAdd(&counts[t], total);
+    }
+  }
+...
+
+---
+result: 7
+when: '2026-12-27T11:38:52+00:00'
+cause: passed
+verdict: It is right at 5 sizes on the GPU, and the emulator finds no faults. On 536,870,912 bytes it
+  takes 183.1 µs, which is 88% of the roofline's speed (the median of 3 checked launches on new inputs;
+  measured now on NVIDIA H100 80GB HBM3).
+seconds: 0.0001831039935350418
+gpu: NVIDIA H100 80GB HBM3
+counts:
+  global_load_requests: 256
+  global_load_sectors: 4096
+  global_atomic_requests: 32
+  global_atomic_sectors: 128
+  shared_load_requests: 1024
+  shared_load_wavefronts: 1024
+  shared_store_requests: 1024
+  shared_store_wavefronts: 1024
+profile: |-
+  histogram for sm_90: 30 registers a thread, 32,768 bytes of shared memory, 0 of local memory
+  histogram: grid (4,), block (1024,), on 131,072 bytes:
+  line                                                     access  requests              cost  a request
+   20: for (int k = 0; k < 256 * 32 / THREADS; ...   shared store     1,024  1,024 wavefronts       1.00
+   29: const uint4 first = packs[i];                  global load       128     2,048 sectors       16.0
+   30: const uint4 second = packs[i + stride];        global load       128     2,048 sectors       16.0
+   42: for (int k = 0; k < 32; ++k) total += bi...    shared load     1,024  1,024 wavefronts       1.00
+   43: if (total) atomicAdd(&counts[t], total);     global atomic        32       128 sectors       4.00
+  Emulated on the CPU, and counted as written. No faults.
+  Nsight Compute, on 536,870,912 bytes: 174.6 µs; compute 73%, L1 51%, DRAM 92% of peak; achieved occupancy 97%; longest stall long_scoreboard
+   94% long_scoreboard, histogram.cu:11
+   74% long_scoreboard, histogram.cu:31
+   10% long_scoreboard, histogram.cu:32
+...
