@@ -37,8 +37,9 @@ def decoder_block() -> Picture:
         for number, (_, _, name, colour, feeds) in enumerate(_BOXES, 1):
             x, y = centres[number - 1]
             style.box(axes, x - _W / 2, y - _H / 2, _W, _H, colour, alpha=0.45)
-            style.write(axes, x, y, name, fontsize=12)
-            style.write(axes, x - _W / 2, y - _H / 2 - 0.1, str(number), fontsize=10, ha="left")
+            style.write(axes, x, y + 0.05, name, fontsize=12)
+            corner = x - _W / 2 + 0.04, y - _H / 2 + 0.11
+            style.write(axes, *corner, str(number), fontsize=10, ha="left")
             for fed_x, fed_y in (centres[each - 1] for each in feeds):
                 _arrow(axes, (fed_x + _W / 2, fed_y), (x - _W / 2, y + 0.15 * (fed_y - y)))
         for first, last, top, names in ((0, 7, -0.7, "xh"), (8, 13, 2.7, "hy")):
