@@ -508,3 +508,120 @@ profile: |-
    74% long_scoreboard, histogram.cu:31
    10% long_scoreboard, histogram.cu:32
 ...
+
+---
+conclusion: 7
+when: '2026-12-27T11:41:44+00:00'
+text: With one bank per lane, the shared atomics are no longer the limit. DRAM runs at 92% of peak and
+  the main stall is waiting for global loads. The floor at peak bandwidth is about 160 µs, so only a few
+  percent remain.
+...
+
+---
+attempt: 8
+when: '2026-12-27T11:41:44+00:00'
+track: model
+author: a large chat model
+hypothesis: 'The load path limits the kernel. A warp loads two packs, waits, and then has nothing in flight
+  while it finishes its atomics. The single-use input also enters the cache at normal priority, where
+  it can force write-backs of older dirty lines. I replace the loads with a rolling, evict-first prefetch:
+  each pack is requested two packs ahead of its use. This keeps DRAM requests in flight during the counting
+  and disturbs the cache less.'
+prediction: About 178 µs, with unchanged traffic.
+source: |
+  // Each lane counts in a shared-memory bank of its own, so the atomics have no bank conflicts.
+  // The input is streamed two packs ahead, so loads stay in flight during the counting.
+  // @grid  max(1, min(ceil_div(n, 32768), 264))
+  // @block 1024
+  constexpr int THREADS = 1024;
+
+  __device__ __forceinline__ void count_pack(unsigned* column, const uint4 pack) {
+    const unsigned words[] = {pack.x, pack.y, pack.z, pack.w};
+  #pragma unroll
+    for (int b = 0; b < 16; ++b) {
+      const unsigned value = (words[b / 4] >> (b % 4 * 8)) & 255u;
+      atomicAdd(&column[value * 32], 1u);
+    }
+  }
+
+  extern "C" __global__ void __launch_bounds__(1024, 2)
+  histogram(int n, const unsigned char* x, unsigned* counts) {
+    __shared__ unsigned bins[256 * 32];
+    const int t = threadIdx.x;
+    const uint4* packs = reinterpret_cast<const uint4*>(x);
+    const int total_packs = n / 16;
+    const int stride = gridDim.x * THREADS;
+    int i = blockIdx.x * THREADS + t;
+
+    // The first loads overlap the clearing of the table.
+    uint4 first = make_uint4(0u, 0u, 0u, 0u);
+    uint4 second = first;
+    if (i < total_packs) first = __ldcs(packs + i);
+    if (i + stride < total_packs) second = __ldcs(packs + i + stride);
+
+  #pragma unroll
+    for (int k = 0; k < 256 * 32 / THREADS; ++k) bins[k * THREADS + t] = 0;
+    __syncthreads();
+
+    unsigned* column = bins + (t & 31);
+  #pragma unroll 1
+    for (; i + 3 * stride < total_packs; i += 2 * stride) {
+      const uint4 third = __ldcs(packs + (i + 2 * stride));
+      count_pack(column, first);
+      const uint4 fourth = __ldcs(packs + (i + 3 * stride));
+      count_pack(column, second);
+      first = third;
+      second = fourth;
+    }
+
+    // At most three packs remain, and the first two are already loaded.
+    if (i < total_packs) count_pack(column, first);
+    if (i + 2 * stride < total_packs) first = __ldcs(packs + (i + 2 * stride));
+    if (i + stride < total_packs) count_pack(column, second);
+    if (i + 2 * stride < total_packs) count_pack(column, first);
+    if (blockIdx.x == 0 && t < n % 16) atomicAdd(&column[x[n - 1 - t] * 32], 1u);
+    __syncthreads();
+
+    // Each thread starts at a different column, which keeps these reads conflict-free too.
+    if (t < 256) {
+      unsigned total = 0;
+  #pragma unroll 8
+      for (int k = 0; k < 32; ++k) total += bins[t * 32 + ((t + k) & 31)];
+      if (total) atomicAdd(&counts[t], total);
+    }
+  }
+...
+
+---
+result: 8
+when: '2026-12-27T11:43:20+00:00'
+cause: passed
+verdict: It is right at 5 sizes on the GPU, and the emulator finds no faults. On 536,870,912 bytes it
+  takes 182.0 µs, which is 88% of the roofline's speed (the median of 3 checked launches on new inputs;
+  measured now on NVIDIA H100 80GB HBM3).
+seconds: 0.00018201600015163423
+gpu: NVIDIA H100 80GB HBM3
+counts:
+  global_load_requests: 256
+  global_load_sectors: 4096
+  global_atomic_requests: 32
+  global_atomic_sectors: 128
+  shared_load_requests: 1024
+  shared_load_wavefronts: 1024
+  shared_store_requests: 1024
+  shared_store_wavefronts: 1024
+profile: |-
+  histogram for sm_90: 32 registers a thread, 32,768 bytes of shared memory, 0 of local memory
+  histogram: grid (4,), block (1024,), on 131,072 bytes:
+  line                                                     access  requests              cost  a request
+   28: if (i < total_packs) first = __ldcs(pack...    global load       128     2,048 sectors       16.0
+   29: if (i + stride < total_packs) second = _...    global load       128     2,048 sectors       16.0
+   32: for (int k = 0; k < 256 * 32 / THREADS; ...   shared store     1,024  1,024 wavefronts       1.00
+   58: for (int k = 0; k < 32; ++k) total += bi...    shared load     1,024  1,024 wavefronts       1.00
+   59: if (total) atomicAdd(&counts[t], total);     global atomic        32       128 sectors       4.00
+  Emulated on the CPU, and counted as written. No faults.
+  Nsight Compute, on 536,870,912 bytes: 172.1 µs; compute 54%, L1 53%, DRAM 93% of peak; achieved occupancy 100%; longest stall long_scoreboard
+   89% long_scoreboard, histogram.cu:37
+    7% selected, histogram.cu:12
+    4% selected, histogram.cu:41
+...
