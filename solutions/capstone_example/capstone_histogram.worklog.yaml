@@ -625,3 +625,128 @@ profile: |-
     7% selected, histogram.cu:12
     4% selected, histogram.cu:41
 ...
+
+---
+conclusion: 8
+when: '2026-12-27T11:48:36+00:00'
+text: Prefetching with streaming loads gained only 1.1 µs. DRAM runs at 93% of peak, so the steady state
+  is close to the hardware limit, and what remains is mostly the start and the tail.
+...
+
+---
+attempt: 9
+when: '2026-12-27T11:48:36+00:00'
+track: model
+author: a large chat model
+hypothesis: Two blocks on each SM clear and reduce two tables, and 264 blocks queue their final atomics
+  on the same eight cache lines. The 32-register limit also keeps the prefetch shallow. One block per
+  SM halves that fixed work and allows 64 registers, so each thread can load four packs while it counts
+  the previous four. That keeps up to 64 KB in flight per SM, and the last packs are prefetched like all
+  the others.
+prediction: About 181 µs, a small gain because DRAM bandwidth remains the limit.
+source: |
+  // Each lane counts in a shared-memory bank of its own, so the atomics have no bank conflicts.
+  // One block runs on each SM, and each thread loads its next batch while counting the current one.
+  // @grid  max(1, min(ceil_div(n, 65536), 132))
+  // @block 1024
+  constexpr int THREADS = 1024;
+  constexpr int DEPTH = 4;
+
+  __device__ __forceinline__ void count_pack(unsigned* column, const uint4 pack) {
+    const unsigned words[] = {pack.x, pack.y, pack.z, pack.w};
+  #pragma unroll
+    for (int b = 0; b < 16; ++b) {
+      const unsigned value = (words[b / 4] >> (b % 4 * 8)) & 255u;
+      atomicAdd(&column[value * 32], 1u);
+    }
+  }
+
+  extern "C" __global__ void __launch_bounds__(1024, 1)
+  histogram(int n, const unsigned char* x, unsigned* counts) {
+    __shared__ unsigned bins[256 * 32];
+    const int t = threadIdx.x;
+    const uint4* packs = reinterpret_cast<const uint4*>(x);
+    const int total_packs = n / 16;
+    const int stride = gridDim.x * THREADS;
+    int i = blockIdx.x * THREADS + t;
+
+    // The first loads overlap the clearing of the table.
+    uint4 current[DEPTH];
+  #pragma unroll
+    for (int k = 0; k < DEPTH; ++k) {
+      current[k] = make_uint4(0u, 0u, 0u, 0u);
+      if (i + k * stride < total_packs) current[k] = __ldcs(packs + (i + k * stride));
+    }
+
+  #pragma unroll
+    for (int k = 0; k < 256 * 32 / THREADS; ++k) bins[k * THREADS + t] = 0;
+    __syncthreads();
+
+    unsigned* column = bins + (t & 31);
+
+    // Inside this loop the current batch is always complete; the next one may be partial.
+  #pragma unroll 1
+    for (; i + DEPTH * stride < total_packs; i += DEPTH * stride) {
+      uint4 next[DEPTH];
+  #pragma unroll
+      for (int k = 0; k < DEPTH; ++k) {
+        const int j = i + (DEPTH + k) * stride;
+        next[k] = make_uint4(0u, 0u, 0u, 0u);
+        if (j < total_packs) next[k] = __ldcs(packs + j);
+      }
+  #pragma unroll
+      for (int k = 0; k < DEPTH; ++k) count_pack(column, current[k]);
+  #pragma unroll
+      for (int k = 0; k < DEPTH; ++k) current[k] = next[k];
+    }
+
+    // At most one batch remains, and it is already loaded.
+  #pragma unroll
+    for (int k = 0; k < DEPTH; ++k) {
+      if (i + k * stride < total_packs) count_pack(column, current[k]);
+    }
+    if (blockIdx.x == 0 && t < n % 16) atomicAdd(&column[x[n - 1 - t] * 32], 1u);
+    __syncthreads();
+
+    // Each thread starts at a different column, which keeps these reads conflict-free too.
+    if (t < 256) {
+      unsigned total = 0;
+  #pragma unroll
+      for (int k = 0; k < 32; ++k) total += bins[t * 32 + ((t + k) & 31)];
+      if (total) atomicAdd(&counts[t], total);
+    }
+  }
+...
+
+---
+result: 9
+when: '2026-12-27T11:49:54+00:00'
+cause: passed
+verdict: It is right at 5 sizes on the GPU, and the emulator finds no faults. On 536,870,912 bytes it
+  takes 187.6 µs, which is 85% of the roofline's speed (the median of 3 checked launches on new inputs;
+  measured now on NVIDIA H100 80GB HBM3).
+seconds: 0.00018755200505256653
+gpu: NVIDIA H100 80GB HBM3
+counts:
+  global_load_requests: 256
+  global_load_sectors: 4096
+  global_atomic_requests: 16
+  global_atomic_sectors: 64
+  shared_load_requests: 512
+  shared_load_wavefronts: 512
+  shared_store_requests: 512
+  shared_store_wavefronts: 512
+profile: |-
+  histogram for sm_90: 48 registers a thread, 32,768 bytes of shared memory, 0 of local memory
+  histogram: grid (2,), block (1024,), on 131,072 bytes:
+  line                                                     access  requests            cost  a request
+   31: if (i + k * stride < total_packs) curren...    global load       256   4,096 sectors       16.0
+   35: for (int k = 0; k < 256 * 32 / THREADS; ...   shared store       512  512 wavefronts       1.00
+   68: for (int k = 0; k < 32; ++k) total += bi...    shared load       512  512 wavefronts       1.00
+   69: if (total) atomicAdd(&counts[t], total);     global atomic        16      64 sectors       4.00
+  Emulated on the CPU, and counted as written. No faults.
+  Nsight Compute, on 536,870,912 bytes: 178.2 µs; compute 74%, L1 53%, DRAM 90% of peak; achieved occupancy 50%; longest stall long_scoreboard
+   81% long_scoreboard, histogram.cu:13
+   13% long_scoreboard, histogram.cu:42
+    2% math_pipe_throttle, histogram.cu:12
+...
