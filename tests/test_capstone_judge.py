@@ -214,6 +214,11 @@ def test_a_timed_pass_is_set_against_the_roofline_and_a_time_below_it_is_flagged
     assert (flagged.cause, flagged.seconds) == ("below-roofline", None)
 
 
+def test_a_cheat_that_the_emulator_can_see_never_reaches_the_gpu(on_pretend_gpu, monkeypatch):
+    monkeypatch.setattr(timed, "run", lambda *_: pytest.fail("it was sent to the GPU"))
+    assert on_pretend_gpu(caching("n < 100")).cause == "not-repeatable"
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("source", [caching("n == 5000"), tiring(15, "n == 5000")])
 def test_a_cheat_that_waits_for_the_timed_size_gets_no_time(on_pretend_gpu, source):

@@ -2,9 +2,11 @@
 
 import re
 import secrets
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from typing import Any
 
 from warpbook import settings
 from warpbook.compiler import text
@@ -15,7 +17,7 @@ from warpbook.exercises.capstone import timed
 from warpbook.exercises.capstone.operators import Operator
 from warpbook.exercises.compiling import compiled_launch
 from warpbook.exercises.verdict import RejectedError, Verdict
-from warpbook.kernel import Kernel
+from warpbook.kernel import Kernel, Launch
 from warpbook.measuring import reports
 from warpbook.measuring.case import Case
 from warpbook.measuring.job import Job
@@ -32,16 +34,17 @@ def examine(operator: Operator, source: str) -> Verdict:
     kernel = Kernel(source, operator.kernel)
     # One size is drawn by lot, so that no list of sizes will do for a kernel.
     cases = replace(operator, small=(*operator.small, operator.sized(1 + secrets.randbelow(100))))
-    verdict = judge.examine(cases, kernel, partial(timed.run, operator))
-    if not verdict.passed:
-        return verdict
+    relaunched = cache(partial(_relaunched, operator, kernel))
+
+    def on_card(launches: Sequence[tuple[Case, Launch]]) -> Verdict:
+        relaunched()  # first, since it is quick, and the timed launches take most of a minute
+        return timed.run(operator, launches)
+
+    verdict = judge.examine(cases, kernel, on_card)
     try:
-        with suppress(UnsupportedError, TooBigError):  # it passed, so a GPU has judged it
-            verdict = _counted(operator, kernel, verdict)
-            _repeat(operator, kernel)
+        return replace(verdict, **relaunched()) if verdict.passed else verdict
     except RejectedError as error:
         return error.verdict
-    return verdict
 
 
 def with_nsight(operator: Operator, source: str, verdict: Verdict) -> Verdict:
@@ -76,18 +79,23 @@ def _reads_other_files(source: str) -> str:
     return ""
 
 
-def _counted(operator: Operator, kernel: Kernel, verdict: Verdict) -> Verdict:
+def _relaunched(operator: Operator, kernel: Kernel) -> dict[str, Any]:
+    """Emulate more launches, and raise the verdict on a wrong one. It returns a pass's profile."""
+    profile = {}
+    with suppress(UnsupportedError, TooBigError):  # then only a GPU can pass it
+        profile = _profile(operator, kernel)
+        for _ in range(REPEATS):
+            _again(operator, kernel, operator.sized(1), "a later launch")
+    return profile
+
+
+def _profile(operator: Operator, kernel: Kernel) -> dict[str, Any]:
     case = operator.small[0]
     launch = compiled_launch(kernel, case)
     report = _again(operator, kernel, case, "a second launch")
     counts = {name: int(getattr(report, name)) for name in COUNTERS}
     listing = f"{compiled_launch(kernel, operator.large).compile()}\n{launch}, on {case}:\n{report}"
-    return replace(verdict, counts=counts, listing=listing)
-
-
-def _repeat(operator: Operator, kernel: Kernel) -> None:
-    for _ in range(REPEATS):
-        _again(operator, kernel, operator.sized(1), "a later launch")
+    return {"counts": counts, "listing": listing}
 
 
 def _again(operator: Operator, kernel: Kernel, case: Case, when: str) -> Report:
