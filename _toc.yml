@@ -31,6 +31,11 @@ parts:
       - file: lectures/l8_2_flash_attention
       - file: workshops/attention_backward
       - file: lectures/l8_3_capstone_kickoff
+  - caption: Projects
+    chapters:
+      - file: workshops/decoder_1_pipeline
+      - file: workshops/decoder_2_fusion
+      - file: workshops/capstone
   - caption: "A10: drills"
     chapters:
       - file: workshops/a10_1_wmma_gemm
@@ -63,6 +68,13 @@ parts:
       - file: solutions/l8_1_causal_softmax
       - file: solutions/l8_2_merge
       - file: solutions/attention_backward_dq
+      - file: solutions/decoder
+      - file: solutions/decoder_2_norm_project
+      - file: solutions/capstone_histogram
+      - file: solutions/capstone_swiglu
+      - file: solutions/capstone_heat
+      - file: solutions/capstone_window
+      - file: solutions/capstone_example
       - file: solutions/a10_1_wmma_gemm
       - file: solutions/a10_2_layout_algebra
       - file: solutions/a10_3_library_choice

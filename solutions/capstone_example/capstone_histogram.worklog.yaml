@@ -750,3 +750,51 @@ profile: |-
    13% long_scoreboard, histogram.cu:42
     2% math_pipe_throttle, histogram.cu:12
 ...
+
+---
+conclusion: 9
+when: '2026-12-27T12:01:21+00:00'
+text: 3% slower, where the model predicted a small gain. Occupancy fell to 50%, and DRAM from 93% to 90%.
+  The fixed work that it halved was already tiny, and deeper prefetching did not make up for half the
+  warps. Its traffic fell, which shows how little traffic says here.
+...
+
+---
+reflection: i_found
+when: '2026-12-27T12:01:21+00:00'
+text: Shared bins, few long-lived blocks and wide loads (attempts 2, 3 and 5), which took 138,038 µs to
+  254. They were handed to the model, so I cannot say whether it would have found them. It kept all three.
+...
+
+---
+reflection: model_found
+when: '2026-12-27T12:01:21+00:00'
+text: A column of bins for each lane, so that a warp's atomics never meet in a bank (attempt 7), and the
+  diagonal sum that this needs. That took 245 µs to 183. It read the same 94% in L1 as I had, and named
+  the cause.
+...
+
+---
+reflection: i_missed
+when: '2026-12-27T12:01:21+00:00'
+text: Bank conflicts. In attempt 6 I blamed other warps, because the emulator's table has no row for shared
+  atomics and I took that silence for a clean bill. Throwing 32 random bins at 32 banks on paper gives
+  about 3.5 in the fullest, and would have shown it at attempt 5.
+...
+
+---
+reflection: model_missed
+when: '2026-12-27T12:01:21+00:00'
+text: When to stop, and to change one thing. Attempt 7 changed the bins, the launch and the loads together,
+  so I cannot say what each was worth. It saw DRAM at 92% and then 93%, said itself that little was left,
+  and still spent attempts 8 and 9 on prefetching. They made the kernel longer, for a gain of 1 µs and
+  then a loss of 6.
+...
+
+---
+reflection: limit
+when: '2026-12-27T12:01:21+00:00'
+text: HBM. Attempt 8 keeps it at 93% of peak, and takes 182 µs where the roofline allows 160. I would
+  hand in attempt 7, which is shorter and within 1%, since one median of three launches cannot separate
+  them. Next I would time its columns with my 256-thread launch, to learn which of its changes paid.
+...
