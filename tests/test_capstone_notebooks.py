@@ -1,4 +1,4 @@
-"""What the capstone's notebooks and its worked example claim, as far as it needs no recording."""
+"""What the capstone's notebooks and its worked example claim."""
 
 import re
 
@@ -16,7 +16,7 @@ EXAMPLE = paths.root() / "solutions" / "capstone_example"
 
 
 def run(path):
-    return replay(str(paths.root() / path), strict=False)
+    return replay(str(paths.root() / path))
 
 
 def test_the_kickoff(monkeypatch):
@@ -26,6 +26,12 @@ def test_the_kickoff(monkeypatch):
     assert 61_440 < nb.turn.traffic < nb.demo.attempts[0].traffic / 3
     assert nb.cheat.attempts[1].cause == "not-repeatable"
     assert not Capstone("swiglu").file.exists()  # the cheat must not become the student's file
+    for name in ("swiglu", "heat"):
+        _, library, solution, copy = (timing.seconds for timing in nb.runs[name])
+        assert library > 3 * copy and solution == pytest.approx(copy, rel=0.1)
+    passed = [each for each in nb.example.attempts if each.passed]
+    fastest = min(passed, key=lambda each: each.seconds)
+    assert fastest.track == "model" and fastest.traffic > min(each.traffic for each in passed)
 
     monkeypatch.setattr(headlines, "_ratio", lambda *_: None)
     _, asked = key_log.during(headlines.capstone)
@@ -43,9 +49,10 @@ def test_the_worked_example_is_whole_and_its_page_agrees_with_it():
     contents = Worklog(EXAMPLE / "capstone_histogram.worklog.yaml", "histogram").read()
     assert contents.reflections.keys() == rubric.QUESTIONS.keys()
     assert [len(contents.rounds)] == contents.budgets
+    assert all(each.conclusion for each in contents.attempts[1:])
     page = EXAMPLE.with_suffix(".md").read_text()
     assert re.findall(r"^\| (\d+) \|.* (\S+) \|$", page, re.M) == [
-        (str(each.number), f"{each.traffic:,}" if each.passed else each.cause)
+        (str(each.number), f"{1e6 * each.seconds:,.0f}" if each.passed else each.cause)
         for each in contents.attempts
     ]
 
@@ -53,7 +60,7 @@ def test_the_worked_example_is_whole_and_its_page_agrees_with_it():
 def test_the_judge_repeats_the_worked_examples_verdicts():
     example = Capstone("histogram", EXAMPLE)
     kernels = [each for each in example.attempts[1:] if each.source]
-    assert len(kernels) == 10
+    assert len(kernels) == 9
     for logged in kernels:
         verdict = confined.judge(example.operator, logged.source)
         assert verdict.cause == logged.cause

@@ -1,4 +1,6 @@
-"""What the decoder's notebooks claim, as far as it needs no recording."""
+"""What the decoder's notebooks claim, held against their cells and recordings."""
+
+from itertools import pairwise
 
 import pytest
 from replaying import replay
@@ -8,11 +10,11 @@ from warpbook.cli import headlines, key_log
 from warpbook.ops import decoder_pipeline
 from warpbook.ops.decoder.steps import fused
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_gpu", "nvrtc")]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("course", "no_gpu", "nvrtc")]
 
 
 def run(name):
-    return replay(str(paths.root() / "workshops" / f"{name}.ipynb"), strict=False)
+    return replay(str(paths.root() / "workshops" / f"{name}.ipynb"))
 
 
 def test_the_pipeline_workshop():
@@ -26,6 +28,12 @@ def test_the_pipeline_workshop():
     attention = decoder_pipeline().calls[5].plan(values)
     assert (attention.blocks, attention.blocks * attention.threads) == (32, 2048)
 
+    long, short = nb.at_256.by_operator(), nb.at_1.by_operator()
+    assert long["attention"] > nb.at_256.seconds / 2 and short["matmul"] > nb.at_1.seconds / 2
+    assert short["matmul"] > long["matmul"] / 10
+    gaps = [after.start - before.end for before, after in pairwise(nb.at_1.bars)]
+    assert gaps[0] == max(gaps)
+
 
 def test_the_fusion_workshop_ends_at_the_benchmarks_pipelines(monkeypatch, capsys):
     nb, in_notebook = key_log.during(lambda: run("decoder_2_fusion"))
@@ -33,6 +41,18 @@ def test_the_fusion_workshop_ends_at_the_benchmarks_pipelines(monkeypatch, capsy
     steps = (nb.tiled, nb.flash, nb.trial, nb.merged, nb.fused)
     assert [len(each) for each in steps] == [14, 14, 12, 7, 5]
     assert (nb.fused.key(), nb.single.key()) == (fused().key(), fused(one_token=True).key())
+
+    times = [each.seconds for each in nb.runs.values()]
+    saved = [before - after for before, after in pairwise(times)]
+    assert min(saved) > 0 and max(saved) == saved[1] and saved[0] > times[2]
+    assert times[3] > times[2] / 2
+    parts = [each.by_operator() for each in nb.runs.values()]
+    assert parts[0]["matmul"] > 2.5 * parts[1]["matmul"]
+    assert parts[2]["gaps"] - parts[3]["gaps"] > saved[2] / 2
+    assert nb.at_256["PyTorch eager"].seconds < 2 * nb.at_1["PyTorch eager"].seconds
+    assert nb.l2["warm"].seconds < nb.l2["cold"].seconds < 1.5 * nb.l2["warm"].seconds
+    bars = nb.timeline(nb.single, nb.one, graph=True).bars
+    assert bars[1].operator == "attention" and bars[1].seconds >= bars[2].seconds
 
     monkeypatch.setattr(headlines, "_ratio", lambda ours, peer, _: (ours.case.T, peer.label))
     rows, asked = key_log.during(headlines.decoder)

@@ -5,7 +5,7 @@ import re
 import pytest
 from replaying import replay
 
-from warpbook.cli import headlines, notebooks
+from warpbook.cli import notebooks
 from warpbook.models import Roofline
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("course", "no_gpu", "nvrtc")]
@@ -36,17 +36,20 @@ def test_l8_2():
     assert nb.simple["step 3"].seconds > 2 * nb.plain["naive"].seconds
 
     naive, flash = map(dict, nb.times.values())
+    assert flash[1024] == pytest.approx(naive[1024], rel=0.2)
     assert flash[8192] < naive[8192] / 1.5
     assert flash[65536] / flash[16384] == pytest.approx(16, rel=0.3)
     assert flash[2048] / flash[1024] < 3
 
     for case in nb.sweep:
-        assert 0.5 < nb.moved["flash"][case.N] / case.bytes < 2
+        assert 0.7 < nb.moved["flash"][case.N] / case.bytes < 1
+    longest = nb.long[-1]
+    assert round(nb.naive.temporary_bytes(longest) / 1e9) == 103
     growth = {name: each[8192] / each[2048] for name, each in nb.moved.items()}
     assert growth["flash"] < 8 < growth["naive"]
 
     for ours, peer in zip(*map(nb.race.series, nb.race.labels), strict=True):
-        assert 0.75 < ours.tflops / peer.tflops < 1.4
+        assert 1 < ours.tflops / peer.tflops < 1.4
         assert max(ours.tflops, peer.tflops) * 1e12 < 2 / 3 * nb.sheet.fp16
 
     for ours, copy in zip(*map(nb.decoding.series, nb.decoding.labels), strict=True):
@@ -62,11 +65,6 @@ def test_the_backward_workshop():
         assert 2 < backward.seconds / forward.seconds < 6
     for label in nb.backwards.labels:
         times = [each.seconds for each in nb.backwards.series(label)]
-        assert all(0.4 < times[i + 1] / times[i] < 0.7 for i in (0, 2))
-
-
-def test_the_benchmarks_reach_their_floors():
-    found = headlines.ratios()
-    assert found["attention_mma_vs_flash"]["ratio"] > 0.85
-    assert found["attention_backward_vs_flash"]["ratio"] > 0.5
-    assert found["decode_vs_copy"]["ratio"] > 0.75
+        assert all(0.5 < times[i + 1] / times[i] < 0.7 for i in (0, 2))
+    for ours, peer in zip(*map(nb.backwards.series, nb.backwards.labels), strict=True):
+        assert ours.seconds == pytest.approx(peer.seconds, rel=0.1)

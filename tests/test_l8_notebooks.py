@@ -1,4 +1,4 @@
-"""What L8's notebooks claim, as far as it needs no recording."""
+"""What L8's notebooks claim, apart from their measurements, which test_l8_claims.py holds."""
 
 import numpy as np
 import pytest
@@ -14,7 +14,7 @@ BACKWARD = "workshops/attention_backward"
 
 
 def run(name):
-    return replay(str(paths.root() / f"{name}.ipynb"), strict=False)
+    return replay(str(paths.root() / f"{name}.ipynb"))
 
 
 def test_l8_1():

@@ -48,12 +48,18 @@ def test_there_is_a_live_small_launch(path, cells):
     assert any("xp." in cell.source and ".run(" in cell.source for cell in cells)
 
 
-def test_each_exercise_is_its_starter_with_hints_and_a_solution(cells):
+def test_each_exercise_is_its_starter_with_hints_and_a_solution(path, cells):
+    if path.stem == "capstone":
+        pytest.skip("its answer is a file, for an operator that the student chooses")
     places = [i for i, cell in enumerate(cells) if cell.source.startswith("ANSWER = ")]
     assert places
     for place in places:
         task, answer = cells[place - 1 : place + 1]
         exercise = catalogue.find(re.search(r'check\("(\w+)"', answer.source)[1])
-        assert f'r"""\n{exercise.starter.read_text(encoding="utf-8")}"""' in answer.source
+        starter, given = exercise.starter.read_text(encoding="utf-8"), answer.source.split('"""')[1]
+        if exercise.name == "decoder":  # the cell holds one kernel of the six
+            assert given.split('"kernels.cuh"')[1].strip() in starter
+        else:
+            assert given == f"\n{starter}"
         assert "<summary>Hint 1" in task.source and f"solutions/{exercise.name}.md" in task.source
         assert "not yet" in answer.outputs[0].data["text/plain"]

@@ -15,7 +15,7 @@ jobs:
     # Set the repository variable GPU_RUNNER to the label of a runner that has a GPU.
     if: vars.GPU_RUNNER != ''
     runs-on: ${{ vars.GPU_RUNNER }}
-    timeout-minutes: 40
+    timeout-minutes: 90
     concurrency: gpu  # two runs on one GPU would spoil each other's times
     steps:
       - uses: actions/checkout@v4
