@@ -173,10 +173,10 @@ def _ratio(ours: Timing, peer: Timing, run: Timings, *others: Timings) -> Row:
         "case": str(ours.case),
         "unit": unit,
         "speed": round(speed, 2),
-        "tflops": round(ours.tflops, 4),
+        "tflops": ours.tflops,  # not rounded: a memory-bound kernel may reach only a thousandth
         "spread": ours.spread,
         "peer": peer.label,
         "peer_case": str(peer.case),
         "peer_speed": round(peer_speed, 2),
-        "peer_tflops": round(peer.tflops, 4),
+        "peer_tflops": peer.tflops,
     }
