@@ -239,5 +239,7 @@ def test_a_notebook_runs_to_its_end_when_no_measurement_matches(name, course):
     for path in (course / "recordings").glob("*/*.json"):
         if not path.name.startswith("gpu-"):
             path.unlink()
-    results = [v for v in vars(replay(name, strict=False)).values() if hasattr(v, "origin")]
+    values = list(vars(replay(name, strict=False)).values())
+    values += [each for value in values if isinstance(value, dict) for each in value.values()]
+    results = [value for value in values if hasattr(value, "origin")]
     assert results and all(result.origin.gpu is None for result in results)
