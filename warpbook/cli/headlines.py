@@ -172,11 +172,11 @@ def _ratio(ours: Timing, peer: Timing, run: Timings, *others: Timings) -> Row:
         "kernel": ours.label,
         "case": str(ours.case),
         "unit": unit,
-        "speed": round(speed, 2),
-        "tflops": ours.tflops,  # not rounded: a memory-bound kernel may reach only a thousandth
+        "speed": speed,
+        "tflops": ours.tflops,
         "spread": ours.spread,
         "peer": peer.label,
         "peer_case": str(peer.case),
-        "peer_speed": round(peer_speed, 2),
+        "peer_speed": peer_speed,
         "peer_tflops": peer.tflops,
     }
