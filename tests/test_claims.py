@@ -14,6 +14,7 @@ from replaying import replay, rising, speeds
 from warpbook import Kernel
 from warpbook.cli import notebooks
 from warpbook.measuring import disassemble, recordings
+from warpbook.measuring.origin import Origin
 from warpbook.models import blocks_per_sm, sectors
 from warpbook.ops import Gemm, rung
 
@@ -241,5 +242,5 @@ def test_a_notebook_runs_to_its_end_when_no_measurement_matches(name, course):
             path.unlink()
     values = list(vars(replay(name, strict=False)).values())
     values += [each for value in values if isinstance(value, dict) for each in value.values()]
-    results = [value for value in values if hasattr(value, "origin")]
-    assert results and all(result.origin.gpu is None for result in results)
+    origins = [v.origin for v in values if isinstance(getattr(v, "origin", None), Origin)]
+    assert origins and all(origin.gpu is None for origin in origins)
