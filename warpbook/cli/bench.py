@@ -17,14 +17,7 @@ def bench(as_json: bool, plot: Path | None) -> None:
         print(json.dumps(found, indent=2))
     else:
         rows = [
-            [
-                name,
-                f"{row['ratio']:.3f}",
-                round(row["speed"], 2),
-                row["peer"],
-                round(row["peer_speed"], 2),
-                row["unit"],
-            ]
+            [name, f"{row['ratio']:.3f}", row["speed"], row["peer"], row["peer_speed"], row["unit"]]
             for name, row in found.items()
         ]
         origins = "; ".join(dict.fromkeys(row["origin"] for row in found.values()))
