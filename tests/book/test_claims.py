@@ -11,9 +11,9 @@ from statistics import mean
 import pytest
 from replaying import replay, rising, speeds
 
-from warpbook import Kernel
+from warpbook import Kernel, recordings
 from warpbook.cli import notebooks
-from warpbook.measuring import disassemble, recordings
+from warpbook.measuring import disassemble
 from warpbook.measuring.origin import Origin
 from warpbook.models import blocks_per_sm, sectors
 from warpbook.ops import Gemm, rung

@@ -4,9 +4,8 @@ import os
 import nbformat
 import pytest
 
-from warpbook import cli
+from warpbook import cli, recordings
 from warpbook.cli import book, conformance, headlines, key_log, notebooks, record, testing
-from warpbook.measuring import recordings
 from warpbook.system import settings
 from warpbook.system.display import TRANSIENT, WIDGET_VIEW
 

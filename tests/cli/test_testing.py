@@ -8,8 +8,8 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from warpbook import recordings
 from warpbook.cli import check, conformance, headlines, notebooks, testing
-from warpbook.measuring import recordings
 from warpbook.system import device, settings
 
 NOTE = """

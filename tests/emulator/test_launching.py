@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 from emulating import floats, kernel, marked
 
-from warpbook import Kernel, plots, xp
+from warpbook import Kernel, plots, recordings, xp
 from warpbook.errors import CompileError, UnavailableError, WarpbookError
 from warpbook.kernel import launch
-from warpbook.measuring import recordings
 from warpbook.system import device, settings
 
 pytestmark = pytest.mark.usefixtures("nvrtc")

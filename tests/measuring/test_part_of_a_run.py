@@ -6,9 +6,9 @@ import json
 import pytest
 from replaying import replay
 
-from warpbook import measure
+from warpbook import measure, recordings
 from warpbook.errors import RecordingError
-from warpbook.measuring import emulated, measure_groups, profile, recordings, same_gpu
+from warpbook.measuring import emulated, measure_groups, profile, same_gpu
 from warpbook.measuring.origin import obtain
 from warpbook.ops import CuBLAS, Gemm, ladder
 from warpbook.system import device, settings

@@ -6,9 +6,9 @@ import math
 
 import pytest
 
-from warpbook import measure, plots
+from warpbook import measure, plots, recordings
 from warpbook.errors import CompileError, RecordingError, UnavailableError, WarpbookError
-from warpbook.measuring import cell_magic, emulated, recordings
+from warpbook.measuring import cell_magic, emulated
 from warpbook.measuring.origin import Request, obtain
 from warpbook.ops import CuBLAS, Gemm, ladder
 from warpbook.system import device, settings

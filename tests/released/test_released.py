@@ -8,13 +8,12 @@ from pathlib import Path
 import pytest
 from answers import ALL, edited, fuse
 
-from warpbook import check, cli, grading, measure
+from warpbook import check, cli, grading, measure, recordings
 from warpbook.capstone import Capstone
 from warpbook.cli import copying
 from warpbook.judge import work
 from warpbook.judge.answers import Answer
 from warpbook.judge.verdict import Verdict
-from warpbook.measuring import recordings
 from warpbook.system import settings
 from warpbook.system.files import digest, write_whole
 

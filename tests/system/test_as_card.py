@@ -9,12 +9,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from warpbook import Kernel, WarpbookError, cli, measure
+from warpbook import Kernel, WarpbookError, cli, measure, recordings
 from warpbook.cases.ladders import hopper_attention_ladder, hopper_ladder
 from warpbook.compiler import nvrtc, text, toolkit
 from warpbook.errors import CardError, CompileError, UnavailableError
 from warpbook.kernel import modules
-from warpbook.measuring import disassemble, recordings, this_gpu
+from warpbook.measuring import disassemble, this_gpu
 from warpbook.measuring.case import plan
 from warpbook.measuring.measure import request_for
 from warpbook.ops import Attention, Gemm, course_kernel, ladder, tensor_ladder, tensor_rung

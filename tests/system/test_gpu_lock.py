@@ -17,10 +17,10 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 from pretend_card import StandIn
 
-from warpbook import WarpbookError
+from warpbook import WarpbookError, recordings
 from warpbook.judge import on_gpu
 from warpbook.judge.verdict import Verdict
-from warpbook.measuring import recordings, this_gpu
+from warpbook.measuring import this_gpu
 from warpbook.measuring.origin import Request, obtain
 from warpbook.system import device, gpu_lock, isolation, settings
 from warpbook.system.display import TRANSIENT

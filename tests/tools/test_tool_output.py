@@ -7,8 +7,9 @@ unused columns removed. The other tools' output is in the recordings.
 import pytest
 from pretend_host import DATA
 
+from warpbook import recordings
 from warpbook.errors import UnavailableError
-from warpbook.measuring import programs, recordings, reports, sanitizer
+from warpbook.measuring import programs, reports, sanitizer
 
 SOURCE_PAGE = (DATA / "report_source.csv").read_text()
 

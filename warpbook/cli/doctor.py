@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from warpbook import paths
+from warpbook import paths, recordings
 from warpbook.compiler import toolkit
 from warpbook.errors import UnavailableError, WarpbookError
 from warpbook.kernel import Kernel
-from warpbook.measuring import disassemble, measure, profile, programs, recordings, timeline
+from warpbook.measuring import disassemble, measure, profile, programs, timeline
 from warpbook.measuring.case import allocate
 from warpbook.measuring.measure import require_right
 from warpbook.measuring.origin import Origin

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from warpbook import recordings
 from warpbook.cli import conformance, headlines, key_log, notebooks
 from warpbook.errors import WarpbookError
-from warpbook.measuring import recordings
 from warpbook.measuring.origin import utc_now
 from warpbook.system import as_card, device, settings
 from warpbook.system.files import write_whole

@@ -8,11 +8,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from warpbook import paths
+from warpbook import paths, recordings
 from warpbook.cli import check, conformance, headlines, key_log, notebooks
 from warpbook.cli.book import need
 from warpbook.errors import RecordingError
-from warpbook.measuring import recordings
 from warpbook.system import device, settings
 
 _IN_PARALLEL = ("-n", "auto", "--maxprocesses", "4", "--dist", "loadscope")

@@ -10,7 +10,7 @@ from warpbook.kernel import Kernel, Launch
 from warpbook.measuring.case import Array, Case, Trial, bind, check_case, plan_on
 from warpbook.measuring.measure import on_gpu, require_right
 from warpbook.measuring.origin import Origin, Request, Result, obtain
-from warpbook.measuring.recordings import digest
+from warpbook.recordings import digest
 from warpbook.system import device
 from warpbook.system.display import Table, progress
 

@@ -16,7 +16,7 @@ import numpy as np
 from warpbook.errors import TooBigError, UnsupportedError, WarpbookError
 from warpbook.kernel import Kernel, Launch
 from warpbook.measuring.case import Candidate, Case, Trial, differing_bits
-from warpbook.measuring.recordings import digest
+from warpbook.recordings import digest
 from warpbook.system.display import progress
 
 SECONDS = 3  # after these, a candidate's later cases are left unchecked

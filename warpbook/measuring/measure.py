@@ -11,9 +11,10 @@ from dataclasses import replace
 from itertools import starmap
 from typing import Any, TypeVar
 
+from warpbook import recordings
 from warpbook.errors import CardError, UnavailableError, WarpbookError
 from warpbook.kernel import Kernel, Launch
-from warpbook.measuring import emulated, leaving_out, recordings
+from warpbook.measuring import emulated, leaving_out
 from warpbook.measuring.case import (
     Candidate,
     Case,

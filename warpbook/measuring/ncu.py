@@ -27,7 +27,7 @@ from warpbook.measuring.case import (
 )
 from warpbook.measuring.measure import on_gpu, require_right
 from warpbook.measuring.origin import Origin, Request, Result, obtain
-from warpbook.measuring.recordings import digest
+from warpbook.recordings import digest
 from warpbook.system import device, isolation
 from warpbook.system.display import Table
 

@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from warpbook import recordings
 from warpbook.errors import RecordingError, UnavailableError
-from warpbook.measuring import recordings
-from warpbook.measuring.recordings import Recording
 from warpbook.models.card_numbers import of_card
 from warpbook.models.hardware import Gpu
+from warpbook.recordings import Recording
 from warpbook.system import device, gpu_lock, settings, shortfalls
 from warpbook.system.display import Shown, Table
 from warpbook.system.installation import command
