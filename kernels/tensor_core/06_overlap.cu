@@ -1,9 +1,11 @@
 // Rung 6: the fragments are double-buffered too. A step is cut into slices of 16 along K, and each
 // slice is loaded while the one before is multiplied, even across the barrier. That keeps a lone
-// block busy, so its tile can be twice as large. Needs sm_80, and 144 KiB of shared memory.
+// block busy, so its tile can be twice as large. Needs sm_80. A stage takes 48 KiB of shared
+// memory, so a GeForce gets two, the fewest that work: one is multiplied while the other fills.
 // @grid   N / BN, M / BM
 // @block  THREADS
 // @shared STAGES * sizeof(Stage)
+// @set    STAGES = max(2, min(3, shared_limit() / sizeof(Stage)))
 // @needs  M % BM == 0 && N % BN == 0 && K % BK == 0
 // @needs  K > 0 && max(N, K) <= 8000000 && aligned16(A, B, C)
 #include "warp_mma.cuh"

@@ -79,3 +79,9 @@ def test_it_runs_on_tensor_cores_without_spills_and_wmma_compiles_for_turing(num
     assert plan(tensor_rung(number), case).compile("sm_90").local_bytes == 0
     oldest = "sm_75" if number <= 4 else "sm_80"
     assert disassemble(tensor_rung(number), case, oldest).only("HMMA")
+
+
+@pytest.mark.parametrize("arch", ["sm_86", "sm_89"])
+def test_the_last_rung_does_not_spill_with_a_geforces_two_stages(arch):
+    launch = plan(tensor_rung(6).with_constants(STAGES=2), mixed(4096, 4096, 4096))
+    assert launch.compile(arch).local_bytes == 0

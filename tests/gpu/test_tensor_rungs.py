@@ -5,16 +5,17 @@ import pytest
 from warpbook import measure
 from warpbook.errors import UnavailableError
 from warpbook.measuring.case import plan
-from warpbook.ops import Gemm, Rounded, tensor_ladder
+from warpbook.ops import Gemm, Rounded, tensor_ladder, tensor_rung
 
 pytestmark = pytest.mark.gpu
 
 SHAPES = [(256, 128, 64), (256, 384, 128), (768, 128, 320), (2304, 1152, 4160)]
+KERNELS = tensor_ladder() | {"6, as on a GeForce": tensor_rung(6).with_constants(STAGES=2)}
 
 
-@pytest.mark.parametrize("label", tensor_ladder())
+@pytest.mark.parametrize("label", KERNELS)
 def test_whole_tiles(label):
-    kernel = tensor_ladder()[label]
+    kernel = KERNELS[label]
     cases = [Gemm(*shape, "float16", out="float32") for shape in SHAPES]
     try:
         plan(kernel, cases[0]).load()

@@ -11,7 +11,7 @@ from warpbook.cases import libraries
 from warpbook.cli import headlines
 from warpbook.errors import CardError, UnavailableError
 from warpbook.measuring import cell_magic, measure_groups, profile, same_gpu
-from warpbook.measuring.case import allocate
+from warpbook.measuring.case import allocate, plan
 from warpbook.models.card_numbers import MixedCardsError
 from warpbook.models.formats import FORMATS
 from warpbook.ops import (
@@ -24,6 +24,7 @@ from warpbook.ops import (
     course_kernel,
     ladder,
     tensor_ladder,
+    tensor_rung,
 )
 from warpbook.system import settings, shortfalls
 
@@ -55,10 +56,10 @@ def test_rungs_that_the_card_cannot_run_are_left_out_and_shown_from_the_recordin
     stairs = measure(tensor_ladder() | PEER, HALVES)
     assert is_live(stairs) and stairs.origin.left_out == ("5 swizzle", "6 overlap")
     assert [row.seconds > 0 for row in stairs] == [True] * 4 + [False] * 2 + [True]
-    assert "not timed: hgemm asks for 147,456 bytes" in str(stairs) and "nan" not in str(stairs)
+    assert "not timed: hgemm asks for 98,304 bytes" in str(stairs) and "nan" not in str(stairs)
     own, why, recorded = plots.staircase(stairs).parts
     assert "6 overlap cannot run here" in own.alt and "cannot run" not in recorded.alt
-    assert "147,456 bytes" in why.text
+    assert "98,304 bytes" in why.text
 
 
 def test_formats_that_the_card_lacks_are_left_out(t4):
@@ -104,6 +105,20 @@ def test_the_call_replays_when_its_first_candidate_or_a_library_is_missing(monke
     assert measure(tensor_ladder(6) | PEER, HALVES).origin.date
 
 
+@pytest.mark.parametrize("card", ["RTX 3060", "RTX 4090", "RTX 5090"])
+def test_a_geforce_times_every_tensor_core_rung(monkeypatch, card):
+    PretendGpu(monkeypatch, card)
+    stairs = measure(tensor_ladder() | PEER, HALVES)
+    assert not stairs.origin.date and not stairs.origin.left_out
+
+
+@pytest.mark.parametrize("card", ["T4", "GTX 1080"])
+def test_a_card_with_no_room_for_two_stages_refuses_the_last_rung(monkeypatch, card):
+    PretendGpu(monkeypatch, card)
+    with pytest.raises(CardError, match="asks for 98,304 bytes"):
+        plan(tensor_rung(6), HALVES).load()
+
+
 def test_with_no_recording_the_card_times_what_it_can_and_the_emulator_checks_the_rest(t4):
     wrong = Kernel(COPY.replace("= x[i]", "= -x[i]"), "copy").with_geometry(shared=200_000)
     run = measure({"greedy": GREEDY, "wrong": wrong, "plain": PLAIN}, SMALL)
@@ -119,7 +134,7 @@ def test_bench_times_the_ratios_that_the_card_can_and_replays_the_others(t4):
     assert (wmma["gpu"], wmma["live"], mma["live"]) == ("Tesla T4", True, False)
     with settings.changed({settings.REPLAY: 1}):
         assert mma["ratio"] == headlines._tensor_cores()["mma_vs_cublas"]["ratio"]
-    assert "147,456 bytes" in mma["origin"]
+    assert "98,304 bytes" in mma["origin"]
 
 
 def test_bfloat16_falls_back_under_cupy_13():

@@ -107,15 +107,16 @@ def test_a_newer_cards_kernel_is_assembled_for_it_and_runs_as_this_cards(hopper,
         plan(*hopper_ladder(1).values(), Gemm(256, dtype="bfloat16")).load()
 
 
-@pytest.mark.parametrize(("card", "stages"), [("", 3), ("A100", 3), ("RTX 3060", 2)])
-def test_a_kernel_can_fit_its_stages_to_the_card(no_gpu, monkeypatch, card, stages):
+@pytest.mark.parametrize("K", [64, 128, 192, 448])  # fewer steps than stages, and several laps
+@pytest.mark.parametrize(("card", "stages"), [("", 3), ("A100", 3), ("RTX 3060", 2), ("T4", 2)])
+def test_a_kernel_can_fit_its_stages_to_the_card(no_gpu, monkeypatch, card, stages, K):
     monkeypatch.setenv(settings.AS_CARD, card)
-    rule = "// @set STAGES = min(3, shared_limit() / sizeof(Stage))\n"
-    A, B = np.random.default_rng(0).integers(-3, 4, (2, 256, 256)).astype("float16")
-    C = np.zeros((256, 256), "float32")
-    launch = Kernel(rule + tensor_rung(6).source, "hgemm").plan(256, 256, 256, A, B, C)
+    random = np.random.default_rng(0)
+    A, B = (random.integers(-3, 4, shape).astype("float16") for shape in ((256, K), (K, 128)))
+    C = np.zeros((256, 128), "float32")
+    launch = tensor_rung(6).plan(256, 128, K, A, B, C)
     assert launch.shared_mem == stages * 48 * 1024
-    assert not launch.emulate((256, 256, 256, A, B, C)).faults
+    assert not launch.emulate((256, 128, K, A, B, C)).faults
     assert np.array_equal(C, A.astype("float32") @ B)
 
 
