@@ -5,6 +5,7 @@ from answers import EXERCISES
 
 from warpbook import Exercise, Kernel, check
 from warpbook.judge import compiling, on_gpu
+from warpbook.judge.large_case import LargeCase
 from warpbook.system import device
 
 pytestmark = pytest.mark.gpu
@@ -78,9 +79,9 @@ def test_the_judge_keeps_no_arrays_on_the_card_between_turns():
     with pytest.MonkeyPatch.context() as patch, cp.cuda.using_allocator(pool.malloc):
         patch.setattr(cp, "get_default_memory_pool", lambda: pool)
         try:
-            card = on_gpu.Card()
-            (trial,) = on_gpu.require_right([(fuse.large, launch)], card, ())
+            large = LargeCase(on_gpu.Card(), fuse.large, launch)
+            large.require_right(())
             assert pool.total_bytes() == 0
-            assert on_gpu.timed(card, launch, trial).seconds and pool.total_bytes() == 0
+            assert large.timed().seconds and pool.total_bytes() == 0
         finally:
             cp.cuda.Stream.null.use()

@@ -94,6 +94,15 @@ def test_timing_copies_nothing_back_and_leaves_nothing_on_the_card(cupy, increme
     assert not x.any() and cupy.calls == ["free, with 0 in use"]
 
 
+def test_new_inputs_come_after_the_warm_up_and_before_the_timed_launch(cupy, monkeypatch):
+    note = cupy.calls.append
+    monkeypatch.setattr(on_gpu, "time_interleaved", lambda works: note("warm"))
+    monkeypatch.setattr(on_gpu, "seconds_of", lambda works: note("timed") or [3.0])
+    launch = SimpleNamespace(bind=lambda args: lambda: note(args[0]))
+    assert on_gpu.Card().time_refilled(launch, ["run"], lambda: note("refill")) == 3
+    assert cupy.calls == ["run", "warm", "run", "refill", "timed"] and not cupy.allocations
+
+
 def test_clearing_the_card_after_a_fault_does_not_hide_the_fault(cupy, increment, x):
     cupy.error = RuntimeError("an illegal memory access")
     cupy.error.status = 700

@@ -44,6 +44,7 @@ each_judge = pytest.mark.parametrize(
         for name, each in JUDGES.items()
     ],
 )
+LOOKING = threading.Lock()  # or one compiler's look at the GPU's lock would seem a turn to another
 HOST_WORK = {
     "compile": [(compiler, "run")],
     "inputs": [(trial, "allocate"), (checkpoints, "allocate"), (job, "allocate")],
@@ -62,7 +63,7 @@ def lock_file():
 
 
 def is_held():
-    with lock_file() as file:
+    with LOOKING, lock_file() as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:

@@ -34,11 +34,15 @@ class Input(Array):
     maker: functions.Function | None = None
     numbers: Mapping[str, int | float] = field(default_factory=dict, hash=False)
 
+    @property
+    def needs_numpy(self) -> bool:
+        return self.maker is not None or dtypes.is_exact(self.dtype) or self.dtype == "float64"
+
     def make(self, xp: Any, random: Any) -> Any:
         return self.make_after({}, xp, random)
 
     def make_after(self, earlier: Mapping[str, Any], xp: Any, random: Any) -> Any:
-        if self.maker is None and not dtypes.is_exact(self.dtype) and self.dtype != "float64":
+        if not self.needs_numpy:
             return super().make(xp, random)
         if xp is not np:  # a maker is plain NumPy, wherever its array is to go
             random = np.random.default_rng(int(random.integers(0, 2**31 - 1)))

@@ -176,6 +176,11 @@ class OperatorCase(Case):
     def resized(self, /, **sizes: int) -> Case:
         return OperatorCase(self.operator, {**self._given, **sizes})
 
+    @property
+    def stays_on_gpu(self) -> bool:
+        made = (each for each in self.arrays.values() if isinstance(each, arrays.Input))
+        return self.operator.takes_cupy and not any(each.needs_numpy for each in made)
+
     def reference(self, values: Mapping[str, Any]) -> Any:
         with arrays.blaming(what := f"on {self}, the operator's function", self.operator.function):
             return self._reference(values, what)

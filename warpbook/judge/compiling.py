@@ -1,8 +1,9 @@
 """Turns an answer into compiled launches, if its signature is the case's. It needs no GPU."""
 
 import re
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +12,8 @@ import numpy as np
 from warpbook.compiler import diagnostics, nvrtc, text
 from warpbook.compiler.interface import SCALARS, Parameter
 from warpbook.compiler.unit import Unit
-from warpbook.errors import CompileError, LaunchError, UnmetNeedError
+from warpbook.emulator import loading
+from warpbook.errors import CompileError, LaunchError, UnmetNeedError, WarpbookError
 from warpbook.judge.verdict import RejectedError, Verdict, stopped
 from warpbook.kernel import Kernel, Launch
 from warpbook.kernel.launch import DEFAULT_ARCH
@@ -25,6 +27,7 @@ _C_TYPES |= {"int64": "long long", "uint64": "unsigned long long"}
 # An honest answer takes a second, and a few lines of templates can keep a compiler busy for ever.
 _LIMIT_SECONDS, _MOST_MEMORY = 30, isolation.GIB
 _MOST_WARNING_LINES = 24
+_COMPILERS = 4  # at once, each with memory of its own
 
 
 def launch_on(kernel: Kernel, case: Case) -> Launch:
@@ -45,6 +48,18 @@ def launch_on(kernel: Kernel, case: Case) -> Launch:
         _require_types(kernel, case, launch)
         launch.compile(_arch(launch.unit.options))
     return launch
+
+
+def side_by_side(launches: Iterable[Launch]) -> None:
+    """Do at once the compiling that emulating these would do one after another."""
+
+    def load(launch: Launch) -> None:
+        with suppress(WarpbookError):  # it is raised again when the launch is emulated
+            loading.load(launch.unit, launch.name, _arch(launch.unit.options))
+
+    distinct = {(each.unit, each.name): each for each in launches}
+    with ThreadPoolExecutor(_COMPILERS) as pool:
+        list(pool.map(load, distinct.values()))
 
 
 def limited() -> AbstractContextManager[None]:

@@ -13,9 +13,9 @@ from warpbook.errors import TooBigError, UnsupportedError, WarpbookError
 from warpbook.judge import compiling, emulated, large_sizes, on_gpu
 from warpbook.judge.answers import Answer
 from warpbook.judge.budgets import Blocks, Budget, Rule, SassRule
+from warpbook.judge.large_case import LargeCase
 from warpbook.judge.mistakes import Mistake
 from warpbook.judge.task import Task
-from warpbook.judge.trial import GuardedTrial
 from warpbook.judge.verdict import RejectedError, Verdict
 from warpbook.kernel import Kernel, Launch
 from warpbook.measuring.case import Case, check_case
@@ -103,7 +103,8 @@ class Exercise(Task):
         verdict = Verdict("passed", " ".join(filter(None, [sizes, reach.said, *spent])))
         if has_gpu:
             work = partial(self._on_gpu, [*launches, (self.large, large)], spent, gap)
-            verdict = on_gpu.ask(work, verdict if gap is None else gap, self.gpu_seconds)
+            without = verdict if gap is None else gap
+            verdict = on_gpu.ask(work, without, self.gpu_seconds, reach.put_off)
         elif gap is not None:
             return gap
         if not verdict.passed:
@@ -162,8 +163,9 @@ class Exercise(Task):
         self, launches: Launches, spent: list[str], gap: Verdict | None, card: on_gpu.Card
     ) -> Verdict:
         on_gpu.require_right(launches[:-1], card, self.mistakes)  # before the costly reference
-        (trial,) = on_gpu.require_right(launches[-1:], card, self.mistakes)
-        verdict = self.time(card, launches[-1][1], trial)
+        large = LargeCase(card, *launches[-1])
+        large.require_right(self.mistakes)
+        verdict = self.time(large)
         if not verdict.passed:
             return verdict
         why = "" if gap is None else gap.message
@@ -183,9 +185,9 @@ class Exercise(Task):
         """More launches in the emulator. A pass takes this verdict's counts and listing."""
         return Verdict("passed", "")
 
-    def time(self, card: on_gpu.Card, launch: Launch, trial: GuardedTrial) -> Verdict:
-        """Time the large case, which was right on this trial."""
-        return on_gpu.timed(card, launch, trial)
+    def time(self, large: LargeCase) -> Verdict:
+        """Time the large case, which has been right once."""
+        return large.timed()
 
 
 def cuda_answer(given: object) -> Answer:

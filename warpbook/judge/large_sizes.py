@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from warpbook.emulator import Report
 from warpbook.errors import RunawayLoopError, TooBigError
-from warpbook.judge import compiling, emulated, other_sizes, sampling, trial
+from warpbook.judge import card_trial, compiling, emulated, other_sizes, sampling, trial
 from warpbook.judge.verdict import RejectedError, Verdict
 from warpbook.kernel import Kernel, Launch
 from warpbook.measuring.case import Case
@@ -25,12 +25,16 @@ class Reach:
     cases: int  # run whole, beyond the small ones
     said: str  # of the large case
     doubt: Verdict | None = None  # it may be wrong there, and only a GPU can tell
+    put_off: Sequence[sampling.Check] = ()  # they are due unless a GPU passes the large case
 
 
 def examine(
     kernel: Kernel, small: Sequence[Case], reports: Mapping[int, Report], large: Case, prove: bool
 ) -> Reach:
-    """A failure is raised. With `prove`, a suspicion is followed up, however long that takes."""
+    """A failure is raised. With `prove`, a suspicion is followed up, however long that takes.
+
+    Without it a GPU is to run the large case, so a costly reference for the sample is put off.
+    """
     try:
         return _examine(kernel, small, reports, large, prove)
     except RunawayLoopError as error:
@@ -48,12 +52,15 @@ def _examine(
             count += 1
     with isolation.stage(more_memory=trial.memory_for(large)):
         launch = compiling.launch_on(kernel, large)
-        said, suspicion = sampling.run(launch, large, sampling.used_whole_in(small, reports))
+        put_off: list[sampling.Check] = []
+        waits = not prove and card_trial.is_large(large)
+        used_whole = sampling.used_whole_in(small, reports)
+        said, suspicion = sampling.run(launch, large, used_whole, put_off if waits else None)
         if not said:
             said = f"On {large}, even one of its blocks is too much for the emulator."
             suspicion = _suspect_fixed_grid(kernel, launch, small, large)
         if suspicion is None or not prove:
-            return Reach(count, said)
+            return Reach(count, said, put_off=put_off)
         with emulated.if_it_can_run():
             for case in other_sizes.growing_cases(small, large, suspicion.share):
                 _run_whole(kernel, case)

@@ -1,7 +1,8 @@
 """The judge's work on a GPU. It runs in the judge's child process, which a fault or a hang ends.
 
 Others may be waiting for the card, so the judge takes a `turn` only to copy, launch and time. It
-compiles, makes inputs and references, and compares between its turns.
+compiles, makes inputs and references, and compares between its turns, unless the case is so large
+that it is left to `card_trial`.
 """
 
 import gc
@@ -35,7 +36,7 @@ def is_used() -> bool:
 
 
 class Card:
-    """Everything that the judge asks of a GPU. It works on NumPy arrays."""
+    """Everything that the judge asks of a GPU. NumPy arrays are copied there and back."""
 
     def __init__(self) -> None:
         self.gpu = device.local_gpu()
@@ -71,15 +72,21 @@ class Card:
         pairs = [(a.base, b.base) for a, b in zip(old, new, strict=True) if np.ndim(a)]
         waiting = [cp.asarray(host) for _, host in pairs]
         with self._bound([(launch, old)]) as (work, copies):
-            work()
-            time_interleaved([work])
-            work()  # with the copies, it keeps the GPU busy while Python queues the timed launch
-            for (before, after), fresh in zip(pairs, waiting, strict=True):
-                whole, _ = copies[id(before)]
-                whole.data.copy_from_device_async(fresh.data, whole.nbytes, self._stream)
-                copies[id(before)] = whole, after
-            (seconds,) = seconds_of([work])
-        return seconds
+
+            def refill() -> None:
+                for (before, after), fresh in zip(pairs, waiting, strict=True):
+                    whole, _ = copies[id(before)]
+                    whole.data.copy_from_device_async(fresh.data, whole.nbytes, self._stream)
+                    copies[id(before)] = whole, after
+
+            return _time_once(work, refill)
+
+    def time_refilled(
+        self, launch: Launch, args: Sequence[Any], refill: Callable[[], None]
+    ) -> float:
+        """The same, for arrays that are on the card. `refill` queues their new values."""
+        with self._bound([(launch, args)]) as (work, _):
+            return _time_once(work, refill)
 
     @contextmanager
     def _bound(
@@ -87,7 +94,7 @@ class Card:
     ) -> Iterator[tuple[Callable[[], None], dict[int, tuple[Any, Any]]]]:
         """The launches, on copies of NumPy arrays and of the guard zones that they are views into.
 
-        The GPU only copies, since CuPy would spend half a minute compiling for anything more.
+        CuPy's own arrays are used as they are.
         """
         cp = device.cupy()
         copies: dict[int, tuple[Any, Any]] = {}  # on the card, and where it is copied back to
@@ -117,9 +124,38 @@ class Card:
             whole.get(out=host)
 
 
-def ask(work: Callable[[Card], Verdict], without: Verdict, seconds: float) -> Verdict:
-    """The GPU's verdict. If the machine fails, and not the answer, it is `without`, with a note."""
-    with isolation.stage(partial(_failed, without), seconds, np.inf):
+def _time_once(work: Callable[[], None], refill: Callable[[], None]) -> float:
+    work()
+    time_interleaved([work])
+    work()  # with the copies, it keeps the GPU busy while Python queues the timed launch
+    refill()
+    (seconds,) = seconds_of([work])
+    return seconds
+
+
+def ask(
+    work: Callable[[Card], Verdict],
+    without: Verdict,
+    seconds: float,
+    put_off: Sequence[Callable[[], object]] = (),
+) -> Verdict:
+    """The GPU's verdict. If the machine fails, and not the answer, it is `without`, with a note.
+
+    `without` holds only after the checks that were `put_off`, which raise their own verdicts. A
+    pass on the GPU makes them needless.
+    """
+    if_lost = Verdict("not-judged", "The GPU gave no verdict.") if put_off else without
+    verdict = _ask(work, without, if_lost, seconds)
+    for check in put_off:
+        if not verdict.passed or verdict.provisional:
+            check()
+    return verdict
+
+
+def _ask(
+    work: Callable[[Card], Verdict], without: Verdict, if_lost: Verdict, seconds: float
+) -> Verdict:
+    with isolation.stage(partial(_failed, if_lost), seconds, np.inf):
         try:
             with gpu_lock.turn():  # setting up a CUDA context is work for the card too
                 card = Card()
@@ -193,13 +229,12 @@ def _never_returned(on: str, stop: isolation.Stop) -> Verdict:
 
 def require_right(
     launches: Sequence[tuple[Case, Launch]], card: Card, mistakes: Iterable[Mistake]
-) -> list[GuardedTrial]:
+) -> None:
     """Run each launch once, and raise the verdict on the first that is wrong."""
     trials = [(launch, GuardedTrial(case)) for case, launch in launches]
     run_all(card, [(trial.case, launch, trial.args) for launch, trial in trials])
     for launch, trial in trials:
         trial.require_right(launch, partial(launch_on, card, launch, trial), mistakes)
-    return [trial for _, trial in trials]
 
 
 def run_all(card: Card, runs: Sequence[Run]) -> None:
@@ -214,15 +249,12 @@ def launch_on(card: Card, launch: Launch, trial: GuardedTrial) -> None:
     run_all(card, [(trial.case, launch, trial.args)])
 
 
-def timed(card: Card, launch: Launch, trial: GuardedTrial) -> Verdict:
-    case = trial.case
-    with turn(card, [(case, launch)]) as mine, running(card, case):
-        seconds = card.time([(launch, trial.args)])
-    speed = f"{case.bytes / seconds / 1e9:,.0f} GB/s"
+def speed(card: Card, case: Case, seconds: float) -> Verdict:
+    rate = f"{case.bytes / seconds / 1e9:,.0f} GB/s"
     if case.intensity > 10:
-        speed = f"{case.flops / seconds / 1e12:.1f} TFLOP/s"
+        rate = f"{case.flops / seconds / 1e12:.1f} TFLOP/s"
     message = (
-        f"On {case} it takes {seconds * 1e6:,.1f} µs, which is {speed} (median, L2 never "
+        f"On {case} it takes {seconds * 1e6:,.1f} µs, which is {rate} (median, L2 never "
         f"flushed; measured now on {card.name})."
     )
-    return timed_in([mine], Verdict("passed", message, seconds=seconds, gpu=card.name))
+    return Verdict("passed", message, seconds=seconds, gpu=card.name)

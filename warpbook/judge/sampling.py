@@ -5,8 +5,9 @@ enough of an array for the grid to cover it, or late blocks stop well short of i
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,8 @@ _SPREAD = 9  # blocks, besides the grid's corners
 _SAMPLE_WORK = 0.1  # of the emulator's limit
 _ADDRESS_FAULTS = ("out-of-bounds", "misaligned")
 
+Check = Callable[[], object]  # it raises the verdict on what is wrong
+
 
 @dataclass(frozen=True)
 class Suspicion:
@@ -33,16 +36,21 @@ class Suspicion:
     reason: str
 
 
-def run(launch: Launch, case: Case, used_whole: set[str]) -> tuple[str, Suspicion | None]:
-    """What was run, in words. A suspicion may come from chance, so a wider sample has its say."""
+def run(
+    launch: Launch, case: Case, used_whole: set[str], put_off: list[Check] | None = None
+) -> tuple[str, Suspicion | None]:
+    """What was run, in words. A suspicion may come from chance, so a wider sample has its say.
+
+    With `put_off`, only faults are raised. The comparison with a reference is added to that list.
+    """
     for spread, work in ((_SPREAD, _SAMPLE_WORK), (None, 3 * _SAMPLE_WORK)):
         with emulated.if_it_can_run():
             blocks = _chosen_blocks(launch, spread)
-            suspicion = _run_sample(launch, case, blocks, work, used_whole)
+            suspicion = _run_sample(launch, case, blocks, work, used_whole, put_off)
             if suspicion and spread:
                 with emulated.if_it_can_run():
                     wider = _chosen_blocks(launch, 8 * spread)
-                    suspicion = _run_sample(launch, case, wider, 8 * work, used_whole)
+                    suspicion = _run_sample(launch, case, wider, 8 * work, used_whole, put_off)
             which = f"a sample of {len(blocks)} of its {_blocks(launch)}"
             which = "the whole launch" if len(blocks) == launch.blocks else which
             return f"On {case}, {which} shows nothing wrong.", suspicion
@@ -80,7 +88,12 @@ def _by_name(case: Case, extents: Mapping[int, Extent]) -> dict[str, Extent]:
 
 
 def _run_sample(
-    launch: Launch, case: Case, blocks: list[int], work: float, used_whole: set[str]
+    launch: Launch,
+    case: Case,
+    blocks: list[int],
+    work: float,
+    used_whole: set[str],
+    put_off: list[Check] | None,
 ) -> Suspicion | None:
     values = allocate(case.arguments, np, seed=trial.fresh_seed())
     updated = {name: values[name].copy() for name, each in case.arrays.items() if each.in_place}
@@ -94,7 +107,11 @@ def _run_sample(
     if not report.finished:
         return None
 
-    if alone:
+    if alone and put_off is not None:
+        put_off.append(partial(_compare, case, values, updated, whole))
+        needed = {name: array.nbytes for name, array in case.arrays.items() if array.output}
+        touched = _by_name(case, report.stored)
+    elif alone:
         needed = _compare(case, values, updated, whole)
         needed |= {name: case.arrays[name].nbytes for name in used_whole.intersection(needed)}
         touched = _by_name(case, report.stored)

@@ -18,6 +18,15 @@ GUARD_BYTES = 4096  # on each side of an array; it keeps the alignment of an all
 _MARKER = -123.4375  # an output's second filling, after NaN
 
 
+def guard_pattern(number: int) -> int:
+    """The 16 bits that fill the zones round this array.
+
+    They are a NaN in every float type, so that a stray read spoils the result. Each array has its
+    own, so that a copy from one guard zone to another shows.
+    """
+    return 0xFFFE - number
+
+
 class Guards:
     """Puts guarded copies in place of the named arrays. A stray access shows in the zones."""
 
@@ -29,9 +38,7 @@ class Guards:
             whole = np.empty(plain.size + 2 * margin, plain.dtype)
             values[name] = whole[margin:-margin].reshape(plain.shape)
             values[name][...] = plain
-            # A NaN in every float type, so that a stray read spoils the result. Each array has its
-            # own, so that a copy from one guard zone to another shows.
-            pattern = 0xFFFE - number
+            pattern = guard_pattern(number)
             for where, zone in (("before", whole[:margin]), ("after", whole[-margin:])):
                 zone.view("uint16").fill(pattern)
                 self._zones.append((f"{where} `{name}`", zone.view("uint16"), pattern))
@@ -51,10 +58,10 @@ def copy_with_guards(array: Any) -> Any:
 
 
 class GuardedTrial(Trial):
-    """Fresh random inputs, and a guard zone round every array."""
+    """Fresh random inputs, unless they are given, and a guard zone round every array."""
 
-    def __init__(self, case: Case) -> None:
-        values = allocate(case.arguments, np, seed=fresh_seed())
+    def __init__(self, case: Case, values: dict[str, Any] | None = None) -> None:
+        values = values or allocate(case.arguments, np, seed=fresh_seed())
         self._guards = Guards(values, case.arrays)
         super().__init__(case, np, values)
         # An integer has no NaN, and any one number could be a right output. So these get noise.

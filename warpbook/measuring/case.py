@@ -93,6 +93,11 @@ class Case(ABC):
         """A floor for the output's scale, for outputs that can be small by chance."""
         return 0.0
 
+    @property
+    def stays_on_gpu(self) -> bool:
+        """Whether, given CuPy, it makes its inputs and its reference with no work on the CPU."""
+        return True
+
     def tolerance_of(self, output: str) -> float:
         return self.tolerance
 
@@ -233,6 +238,28 @@ def expected_outputs(case: Case, values: Mapping[str, Any]) -> dict[str, Output]
     return outputs
 
 
+def compared(each: Output, xp: Any, tolerance: float | None = None) -> Comparison:
+    """One output against its reference."""
+    output, expected = each.array.ravel(), each.expected.ravel()
+    size = output.size
+    if is_exact(output.dtype):
+        if wrong := int((output != expected).sum()):
+            return Comparison(math.nan, f"{wrong:,} of {size:,} outputs are wrong")
+        return Comparison(0.0, "")
+    if nans := int(xp.isnan(output).sum()):
+        if nans == size:
+            return Comparison(math.nan, "every output is NaN or was never written")
+        problem = f"{nans:,} of {size:,} outputs are NaN or were never written"
+        return Comparison(math.nan, problem)
+    pieces = (slice(start, start + CHUNK) for start in range(0, size, CHUNK))
+    errors = [abs(output[piece] - expected[piece]).max() for piece in pieces]
+    error = float(xp.stack(errors).max()) / each.scale
+    allowed = each.tolerance if tolerance is None else tolerance
+    if error <= allowed:
+        return Comparison(error, "")
+    return Comparison(error, f"the error is {error:.1e}, and {allowed:.1e} is allowed")
+
+
 def differing_bits(array: Any, other: Any) -> Any:
     """A mask. Unlike `!=`, it finds a NaN equal to itself."""
     bits = f"u{array.itemsize}"
@@ -292,22 +319,4 @@ class Trial:
         return Comparison(max(errors), "")
 
     def compare_one(self, name: str, tolerance: float | None = None) -> Comparison:
-        each = self.outputs[name]
-        output, expected = each.array.ravel(), each.expected.ravel()
-        size = output.size
-        if is_exact(output.dtype):
-            if wrong := int((output != expected).sum()):
-                return Comparison(math.nan, f"{wrong:,} of {size:,} outputs are wrong")
-            return Comparison(0.0, "")
-        if nans := int(self._xp.isnan(output).sum()):
-            if nans == size:
-                return Comparison(math.nan, "every output is NaN or was never written")
-            problem = f"{nans:,} of {size:,} outputs are NaN or were never written"
-            return Comparison(math.nan, problem)
-        pieces = (slice(start, start + CHUNK) for start in range(0, size, CHUNK))
-        errors = [abs(output[piece] - expected[piece]).max() for piece in pieces]
-        error = float(self._xp.stack(errors).max()) / each.scale
-        allowed = each.tolerance if tolerance is None else tolerance
-        if error <= allowed:
-            return Comparison(error, "")
-        return Comparison(error, f"the error is {error:.1e}, and {allowed:.1e} is allowed")
+        return compared(self.outputs[name], self._xp, tolerance)

@@ -137,18 +137,27 @@ class Workspace:
             output = output.replace(f"{folder}/", "")
         return normalise(output).strip("\n")
 
+    def outputs(self) -> dict[str, Any] | None:
+        """What the script saved, by the case's names. None if any of it is missing."""
+        if self.job.case is None:
+            return None
+        found, case = {}, self.job.case
+        stems = script.variables(self.job.launch)
+        for name, stem, value in zip(case.arguments, stems, self.values, strict=True):
+            if name in case.arrays and case.arrays[name].output:
+                if not (file := self.folder / f"{stem}.out.npy").exists():
+                    return None
+                found[name] = np.load(file).view(value.dtype).reshape(value.shape)
+        return found
+
     def problem(self) -> str | None:
         """What is wrong with the outputs: "" if nothing is, and None if they cannot be judged."""
         case = self.job.case
-        if case is None:
+        if case is None or (outputs := self.outputs()) is None:
             return None
         trial = Trial(case, np, dict(zip(case.arguments, self.values, strict=True)))
-        names = script.variables(self.job.launch)
-        for name, described, value in zip(names, self.job.args, self.values, strict=True):
-            if isinstance(described, Array) and described.output:
-                if not (file := self.folder / f"{name}.out.npy").exists():
-                    return None
-                value[...] = np.load(file).view(value.dtype).reshape(value.shape)
+        for name, saved in outputs.items():
+            trial.values[name][...] = saved
         return trial.compare().problem
 
 

@@ -10,11 +10,11 @@ from warpbook.cases.libraries import DeviceCopy
 from warpbook.compiler import text
 from warpbook.emulator.report import COUNTERS, Report
 from warpbook.errors import TooBigError, UnsupportedError, WarpbookError
-from warpbook.judge import catalogue, compiling, emulated, on_gpu
+from warpbook.judge import catalogue, compiling, emulated
 from warpbook.judge import trial as trials
 from warpbook.judge.answers import Answer
 from warpbook.judge.exercise import Exercise
-from warpbook.judge.trial import GuardedTrial
+from warpbook.judge.large_case import LargeCase
 from warpbook.judge.verdict import RejectedError, Verdict
 from warpbook.kernel import Kernel, Launch
 from warpbook.lessons.capstone import timed
@@ -106,12 +106,13 @@ class CapstoneExercise(Exercise):
         except RejectedError as error:
             raise timed.went_wrong(error.verdict, when) from None
 
-    def time(self, card: on_gpu.Card, launch: Launch, trial: GuardedTrial) -> Verdict:
+    def time(self, large: LargeCase) -> Verdict:
+        gpu = large.card.gpu
         # L2 may hold some of the inputs at the start, and some of the outputs at the end.
         # An estimated tensor-core peak can be too low: sums in fp16, and boost clocks, go past it.
-        is_rough = card.gpu.datasheet.is_estimate and self.arithmetic == "fp16"
-        least = self.bound(card.gpu, 2 * card.gpu.l2_bytes, faster=2.5 if is_rough else 1)
-        return timed.verdict(card, launch, trial, self.bound(card.gpu), least)
+        is_rough = gpu.datasheet.is_estimate and self.arithmetic == "fp16"
+        least = self.bound(gpu, 2 * gpu.l2_bytes, faster=2.5 if is_rough else 1)
+        return timed.verdict(large, self.bound(gpu), least)
 
     def profile(self, answer: Answer, path: Path, verdict: Verdict) -> Verdict:
         if verdict.seconds is None:

@@ -17,7 +17,11 @@ class _Bytes(Array):
     values: int = BINS  # how many of the highest bytes occur
 
     def make(self, xp: Any, random: Any) -> Any:
-        return random.integers(BINS - self.values, BINS, self.shape, dtype=xp.uint8)
+        x = xp.empty(self.shape, xp.uint8)
+        for start in range(0, x.size, CHUNK):  # CuPy draws 32 bits for each byte
+            piece = x[start : start + CHUNK]
+            piece[...] = random.integers(BINS - self.values, BINS, piece.shape, dtype=xp.uint8)
+        return x
 
 
 class _Counters(Array):

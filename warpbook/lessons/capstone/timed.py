@@ -2,40 +2,34 @@
 
 import statistics
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from warpbook.errors import UnavailableError, WarpbookError
-from warpbook.judge import on_gpu
-from warpbook.judge.trial import GuardedTrial
+from warpbook.judge import card_trial, on_gpu
+from warpbook.judge.large_case import LargeCase
 from warpbook.judge.verdict import RejectedError, Verdict
-from warpbook.kernel import Kernel, Launch
+from warpbook.kernel import Kernel
 from warpbook.measuring import reports
 from warpbook.measuring.case import Case
 from warpbook.measuring.job import Job, Workspace
-from warpbook.system import gpu_lock, settings
+from warpbook.system import gpu_lock, settings, shortfalls
 
-TIMED_RUNS = 3  # each needs a float64 reference of its own, on the CPU
+TIMED_RUNS = 3  # each needs a float64 reference of its own
 LATE_HINT = (
     "Every launch must do the whole job from its arguments. A `__device__` variable keeps its "
     "value from one launch to the next."
 )
 
 
-def verdict(
-    card: on_gpu.Card, launch: Launch, trial: GuardedTrial, bound: float, least: float
-) -> Verdict:
+def verdict(large: LargeCase, bound: float, least: float) -> Verdict:
     """`bound` is the roofline's time, and a time below `least` cannot be honest."""
-    case, times, turns = trial.case, [], []
+    card, case, times, turns = large.card, large.case, [], []
     for _ in range(TIMED_RUNS):
-        old = trial.args
-        del trial  # so that its reference is freed before the next one is made
-        trial = GuardedTrial(case)
-        with on_gpu.turn(card, [(case, launch)]) as turn, on_gpu.running(card, case):
-            times.append(card.time_afresh(launch, old, trial.args))
+        seconds, turn = large.time_afresh()
+        times.append(seconds)
         turns.append(turn)
         try:
-            trial.require_right(launch, partial(on_gpu.launch_on, card, launch, trial), ())
+            large.check()
         except RejectedError as error:
             raise went_wrong(error.verdict, "a timed launch") from None
     seconds, gpu = statistics.median(times), card.gpu.name
@@ -98,6 +92,17 @@ def _profiled(job: Job) -> tuple[dict[str, Any], gpu_lock.Turn]:
     with job.prepared() as space:
         with gpu_lock.turn() as turn:
             found = reports.make(_Unchecked(job, space.folder, space.values))
-        if problem := space.problem():
+        if not _is_right_on_card(space) and (problem := space.problem()):
             raise WarpbookError(f"{job} is wrong, so its report would mislead: {problem}")
     return found, turn
+
+
+def _is_right_on_card(space: Workspace) -> bool:
+    case = space.job.case
+    if case is None or not card_trial.suits(case) or (outputs := space.outputs()) is None:
+        return False
+    given = dict(zip(case.arguments, space.values, strict=True))
+    with gpu_lock.turn():
+        is_right = card_trial.is_right(case, given, outputs)
+        shortfalls.free_memory()
+    return is_right

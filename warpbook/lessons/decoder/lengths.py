@@ -27,6 +27,7 @@ Plans = Sequence[tuple[DecoderBlock, Sequence[Launch]]]
 
 def examine(pipeline: Pipeline, lengths: Iterable[int]) -> Verdict:
     plans = [_planned(pipeline, T) for T in sorted(lengths)]
+    compiling.side_by_side(plans[0][1])
     verdict = _examine(pipeline, plans)
     for launch in {each.unit: each for each in plans[0][1]}.values():
         if not verdict.warnings:
