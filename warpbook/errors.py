@@ -62,3 +62,7 @@ class TooBigError(UnavailableError):
 
 class RunawayLoopError(TooBigError):
     """A launch is too much work because of a loop that shows no sign of ending."""
+
+
+class NoEstimateError(UnsupportedError):
+    """A launch's time cannot be estimated. The message names what is in the way."""

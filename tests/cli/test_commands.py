@@ -5,7 +5,13 @@ import nbformat
 import pytest
 
 from warpbook import cli, recordings
-from warpbook.cli import book, conformance, headlines, key_log, notebooks, record, testing
+from warpbook.cli import (
+    beyond_notebooks,
+    book,
+    notebooks,
+    record,
+    testing,
+)
 from warpbook.system import settings
 from warpbook.system.display import TRANSIENT, WIDGET_VIEW
 
@@ -89,7 +95,7 @@ def test_the_audit_finds_stale_missing_and_orphaned_recordings(course):
     asked = {
         path: set(notebooks.read(path).metadata.warpbook.recordings) for path in notebooks.in_book()
     }
-    for_bench = {*key_log.during(headlines.ratios)[1], *key_log.during(conformance.obtain_all)[1]}
+    for_bench = beyond_notebooks.obtain_all()
     assert testing.audit(asked, for_bench) == []
 
     first = next(iter(asked))

@@ -9,7 +9,7 @@ import nbformat
 import pytest
 
 from warpbook import recordings
-from warpbook.cli import check, conformance, headlines, notebooks, testing
+from warpbook.cli import beyond_notebooks, check, notebooks, testing
 from warpbook.system import device, settings
 
 NOTE = """
@@ -55,8 +55,7 @@ def clone(tmp_path, monkeypatch):
     monkeypatch.setattr(testing.paths, "root", lambda: tmp_path)
     monkeypatch.setattr(notebooks, "in_book", lambda: [tmp_path / "one.ipynb"])
     monkeypatch.setattr(device, "why_no_gpu", lambda: None)
-    monkeypatch.setattr(headlines, "ratios", dict)
-    monkeypatch.setattr(conformance, "obtain_all", dict)
+    monkeypatch.setattr(beyond_notebooks, "obtain_all", set)
     monkeypatch.setattr(recordings, "in_course", list)
     return tmp_path
 

@@ -38,6 +38,10 @@ class Input(Array):
     def needs_numpy(self) -> bool:
         return self.maker is not None or dtypes.is_exact(self.dtype) or self.dtype == "float64"
 
+    @property
+    def is_plain(self) -> bool:
+        return not self.needs_numpy
+
     def make(self, xp: Any, random: Any) -> Any:
         return self.make_after({}, xp, random)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from warpbook import recordings
-from warpbook.cli import conformance, headlines, key_log, notebooks
+from warpbook.cli import beyond_notebooks, notebooks
 from warpbook.errors import WarpbookError
 from warpbook.measuring.origin import utc_now
 from warpbook.system import as_card, device, settings
@@ -39,8 +39,7 @@ def record(names: Sequence[str], force: bool, mine: bool, prune: bool) -> None:
                 raise WarpbookError(f"{path.name} was saved while it ran, so it is left as it is")
             write_whole(path, nbformat.writes(for_storage(notebook, keys)) + "\n")
         if not names:
-            for measuring in (headlines.ratios, conformance.obtain_all):
-                used.update(key_log.during(measuring)[1])
+            used |= beyond_notebooks.obtain_all(for_course=prune or not mine)
     if prune:
         for path in recordings.in_course():
             if path.stem not in used:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from warpbook import paths, recordings
-from warpbook.cli import check, conformance, headlines, key_log, notebooks
+from warpbook.cli import beyond_notebooks, check, key_log, notebooks
 from warpbook.cli.book import need
 from warpbook.errors import RecordingError
 from warpbook.system import device, settings
@@ -42,8 +42,7 @@ def test(slow: bool) -> int:
             return check.every_exercise()
         asked = {path: set(key_log.read(Path(logs, path.name))) for path in book}
         with settings.changed({settings.REPLAY: 1, settings.REQUIRE_GPU: 0}):
-            others = set(key_log.during(headlines.ratios)[1])
-            others.update(key_log.during(conformance.obtain_all)[1])
+            others = beyond_notebooks.obtain_all()
     if problems := audit(asked, others):
         raise RecordingError("\n  ".join(["the recordings and notebooks disagree:", *problems]))
     print(f"{len(recordings.in_course())} recordings agree with the {len(book)} notebooks")

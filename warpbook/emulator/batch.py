@@ -1,6 +1,6 @@
 """The state of a launch, and of each batch of its thread blocks that run together."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -13,10 +13,11 @@ from warpbook.emulator.extents import Extents
 from warpbook.emulator.faults import Faults
 from warpbook.emulator.limits import Limits
 from warpbook.emulator.memory import regions
-from warpbook.emulator.memory.access import AsyncCopy, Patterns
+from warpbook.emulator.memory.access import Access, AsyncCopy, Patterns
 from warpbook.emulator.memory.happens_before import Timeline, VectorClocks
 from warpbook.emulator.memory.layout import Layout
 from warpbook.emulator.memory.regions import Place, Region
+from warpbook.emulator.ptx.flow import BasicBlock, Loop
 from warpbook.emulator.steering import Trace
 from warpbook.emulator.threads import Geometry, Threads, ThreadSets
 from warpbook.emulator.traffic import Traffic
@@ -39,12 +40,25 @@ class Footprint(Protocol):
     def registers(self) -> int: ...
 
 
+class Observer(Protocol):
+    """Is told what the threads do. A launch that has one looks for no races or unset values."""
+
+    def ran(self, block: BasicBlock, threads: Threads, first_block: int) -> None: ...
+
+    def accessing(self, access: Access) -> None: ...
+
+    def entered(self, loop: Loop) -> None: ...
+
+    def ended_trip(self, loop: Loop, group: Any) -> None: ...
+
+
 class LaunchState:
     """What all of a launch's batches share."""
 
     def __init__(
         self, program: Footprint, geometry: Geometry, dynamic: int, source: str, work: float
     ) -> None:
+        self.observer: Observer | None = None
         self.layout, self.geometry, self.dynamic_bytes = program.layout, geometry, dynamic
         local = sum(v.size for v in self.layout.variables.values() if v.space == "local")
         thread_bytes = 16 * (64 + program.registers) + 2 * local
@@ -81,7 +95,7 @@ class LaunchState:
         self.uninitialised = self.racing_reads
 
     def add(self, number: int, region: Region) -> None:
-        if not region.read_only:
+        if not region.read_only and not self.observer:
             kind = SparseShadow if self.geometry.sample else Shadow
             self.shadows[region] = kind(region, self.races, self.limits)
         self.regions[number] = region
@@ -142,10 +156,12 @@ class Batch:
             variable.space,
             layout.addresses[variable] + regions.address_of(0, depth),
             size,
-            np.full(total, regions.POISON, np.uint8),
+            np.full(total, 0 if launch.observer else regions.POISON, np.uint8),
             "block" if shared else "slot",
             stride,
         )
+        if launch.observer:
+            return region
         if variable.space != "param":
             self.marks[region] = Marks(copies, size, stride)
         if shared:

@@ -44,7 +44,7 @@ def emulate(
     with np.errstate(all="ignore"):
         try:
             batches = -(-geometry.blocks // launch.sets.blocks)
-            runs = _run(launch, program, source)
+            runs = run_batches(launch, program, source)
             for _ in progress(runs, batches, "emulating batches of blocks"):
                 pass
         except Stopped:
@@ -75,7 +75,7 @@ def _drop_harmless_races(
                         stack.enter_context(shadow.undone())
                 again = prepare()
                 again.follow_racing_reads(first, real)
-                deque(_run(again, program, source), maxlen=0)
+                deque(run_batches(again, program, source), maxlen=0)
         except (Settled, Stopped, TooBigError):
             return
         if again.timeline.now != first.timeline.now:  # it did not take the same steps
@@ -107,7 +107,7 @@ def _report(launch: LaunchState, source: str, finished: bool) -> Report:
     )
 
 
-def _run(launch: LaunchState, program: Program, source: str) -> Iterator[None]:
+def run_batches(launch: LaunchState, program: Program, source: str) -> Iterator[None]:
     """Batches run one after another. Only when all are spinning does the next start early."""
     size, total = launch.sets.blocks, launch.geometry.blocks
     room = min(

@@ -166,7 +166,7 @@ def _explain(unknown: list[tuple[str, Instruction]]) -> str:
     if not own:
         why = " A function in a header reads that timer, as libcu++ does between tries at a wait."
     elif any(map(_is_clock, lines)):
-        why = " It has no clock, since it never estimates a time."
+        why = " It has no clock."
     if any("mbarrier" in name for name in lines):
         why += (
             " It has no `mbarrier`, the hardware barrier behind `cuda::barrier`, though it does "

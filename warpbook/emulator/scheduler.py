@@ -72,6 +72,8 @@ class Scheduler:
             work.refuse()
         if trace := self.batch.launch.trace:
             trace.blocks[block] = group.frame.function
+        if observer := self.batch.launch.observer:
+            observer.ran(block, group.threads, self.batch.first_block)
         for step, dead, instruction in code.steps:
             step(group)
             if group.taint is not None:
@@ -108,6 +110,8 @@ class Scheduler:
     def _go(self, group: Group, block: BasicBlock) -> None:
         if block.opens:
             self.batch.limits.enter(block.opens)
+            if observer := self.batch.launch.observer:
+                observer.entered(block.opens)
         self._queue(group, block)
 
     def _queue(self, group: Group, block: BasicBlock) -> None:
@@ -144,6 +148,11 @@ class Scheduler:
         polls = loop in self._program.polling
         if not loop.exits and not self._program.exits_in_calls:
             hangs.report_no_exit(task, loop)
+        if observer := batch.launch.observer:
+            observer.ended_trip(loop, group)
+            if not polls:  # it may skip trips, so the work to come cannot be predicted
+                self._queue(group, loop.header)
+                return
         line, outermost = loop.line or group.frame.line, not loop.nested and not group.frame.caller
         if batch.limits.count_trip(loop, group.threads, line, outermost).unpredictable:
             self._watch.trip(task, loop)

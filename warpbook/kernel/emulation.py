@@ -28,7 +28,9 @@ def max_threads(program: Program, registers: int) -> int:
 
 
 @contextmanager
-def host_arguments(parameters: Sequence[Parameter], checked: Sequence[Any]) -> Iterator[list[Any]]:
+def host_arguments(
+    parameters: Sequence[Parameter], checked: Sequence[Any], only_read: bool = False
+) -> Iterator[list[Any]]:
     """Converted arguments, with each array in host memory and wrapped in a Pointer."""
     values = list(checked)
     arrays = {
@@ -36,7 +38,7 @@ def host_arguments(parameters: Sequence[Parameter], checked: Sequence[Any]) -> I
         for i, v in enumerate(values)
         if parameters[i].pointer and not isinstance(v, np.generic)
     }  # not null
-    with _on_host(arrays) as hosted:
+    with _on_host(arrays, only_read) as hosted:
         for i, array in hosted.items():
             name = parameters[i].name or f"argument {i + 1}"
             values[i] = Pointer(i, name, array, arguments.address(arrays[i]) or 0)
@@ -44,7 +46,7 @@ def host_arguments(parameters: Sequence[Parameter], checked: Sequence[Any]) -> I
 
 
 @contextmanager
-def _on_host(arrays: dict[int, Any]) -> Iterator[dict[int, Any]]:
+def _on_host(arrays: dict[int, Any], only_read: bool) -> Iterator[dict[int, Any]]:
     """NumPy arrays for all of these. CuPy's are copied over and back, keeping their overlaps."""
     hosted = {i: np.asarray(each) for i, each in arrays.items() if isinstance(each, np.ndarray)}
     overlapping: list[dict[int, Any]] = []
@@ -58,12 +60,12 @@ def _on_host(arrays: dict[int, Any]) -> Iterator[dict[int, Any]]:
     for aliases in overlapping:
         first = min(aliases.values(), key=lambda array: array.data.ptr).data
         size = max(array.data.ptr + array.nbytes for array in aliases.values()) - first.ptr
-        if size + sum(len(copy) for _, copy in copies) > limits.MEMORY // 2:
+        if size + sum(len(copy) for _, copy in copies) > limits.MEMORY // 2 and not only_read:
             raise TooBigError(limits.too_much_memory("copying its arrays from the GPU"))
         there = device.cupy().ndarray((size,), np.uint8, first)
         copies.append((there, here := there.get()))
         for i, array in aliases.items():
             hosted[i] = np.ndarray(array.shape, array.dtype, here.data, array.data.ptr - first.ptr)
     yield hosted
-    for there, here in copies:
+    for there, here in () if only_read else copies:
         there.set(here)

@@ -14,11 +14,13 @@ from warpbook.compiler.interface import Interface
 from warpbook.compiler.unit import Unit
 from warpbook.emulator import Report
 from warpbook.errors import CompileError, LaunchError, TooBigError, UnmetNeedError
+from warpbook.estimator import Estimate
 from warpbook.kernel import arguments, geometry, storage
 from warpbook.kernel.launch import Launch, interface_of
 from warpbook.kernel.repeats import Repeats
 from warpbook.kernel.variables import Variables
 from warpbook.kernel.watching import Watch
+from warpbook.models.hardware import Gpu
 
 Shape = int | Sequence[int]
 _UNMET_NEED_ADVICE = "Pad or copy the arrays to fit, or use another kernel."
@@ -137,6 +139,17 @@ class Kernel:
     ) -> Report:
         """The same call, always on the CPU. It returns the faults and the counts of accesses."""
         return self._launch_if_needs_hold(grid, block, args, shared_mem).emulate(args)
+
+    def estimate(
+        self,
+        grid: Shape,
+        block: Shape,
+        args: Sequence[Any],
+        shared_mem: int = 0,
+        gpu: str | Gpu = "H100",
+    ) -> Estimate:
+        """How long the same call would take on that card, and why. It needs no GPU."""
+        return self._launch_if_needs_hold(grid, block, args, shared_mem).estimate(args, gpu)
 
     def run(self, *args: Any) -> None:
         """Launch with the geometry that the source states."""

@@ -5,7 +5,7 @@ import math
 import numbers
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,8 +13,18 @@ from warpbook.compiler import nvrtc, symbols, toolkit
 from warpbook.compiler.interface import Interface, inspect
 from warpbook.compiler.unit import Unit
 from warpbook.emulator import Report, launching, loading
+from warpbook.emulator.program import Program
 from warpbook.emulator.threads import Geometry
-from warpbook.errors import CardError, CompileError, FaultError, LaunchError, UnavailableError
+from warpbook.errors import (
+    CardError,
+    CompileError,
+    FaultError,
+    LaunchError,
+    UnavailableError,
+    UnsupportedError,
+)
+from warpbook.estimator import Estimate, cards
+from warpbook.estimator.launching import estimate_of, refusal
 from warpbook.kernel import arguments, dlpack, emulation, modules, storage, tensor_maps
 from warpbook.models.hardware import MAX_THREADS, Gpu
 from warpbook.system import as_card, device, settings
@@ -205,28 +215,72 @@ class Launch:
         chosen = () if sample is None else _checked_sample(sample, self.blocks)
         if not work > 0:
             raise LaunchError(f"work scales the limit on work, and must be above 0, but got {work}")
-        parameters = self.interface.parameters
-        arguments.check_count(self.name, parameters, args)
-        checked = [
-            arguments.convert(*each, host=True) for each in zip(parameters, args, strict=True)
-        ]
-        program, compiled = loading.load(self.unit, self.name, _emulated_arch(self.unit))
-        uses = (
-            emulation.max_threads(program, compiled.registers),
-            compiled.registers,
-            compiled.shared_bytes,
-        )
-        self.check_fit(*uses, emulation.SHARED_PER_BLOCK, "emulator")
-        geometry = Geometry(tuple(map(int, self.grid)), tuple(map(int, self.block)), chosen)
+        checked = self._checked_for_host(args)
+        program, _ = self._program(_emulated_arch(self.unit))
         used, found = self.interface.variables, self.set_variables()
         self.given.last_launch = (self.unit, storage.EMULATOR)
         with (
-            emulation.host_arguments(parameters, checked) as values,
+            emulation.host_arguments(self.interface.parameters, checked) as values,
             storage.emulating(program.layout, self.unit, used, found),
         ):
             return launching.emulate(
-                program, self.unit.source, geometry, self.shared_mem, values, work
+                program, self.unit.source, self._geometry(chosen), self.shared_mem, values, work
             )
+
+    def estimate(
+        self,
+        args: Sequence[Any],
+        gpu: str | Gpu = "H100",
+        contents: Mapping[int, Any] | None = None,
+        other_bytes: float = 0,
+    ) -> Estimate:
+        """Its time on that card, worked out on the CPU. The arrays are left as they are.
+
+        `contents` has, by position, values to repeat in place of an array's own. `other_bytes` pass
+        through L2 between one such launch and the next.
+        """
+        card, checked = cards.find(gpu), self._checked_for_host(args)
+        program, compiled = self.require_estimable(card.gpu)
+        used, found = self.interface.variables, self.set_variables()
+        with (
+            emulation.host_arguments(self.interface.parameters, checked, only_read=True) as values,
+            storage.emulating(program.layout, self.unit, used, found),
+        ):
+            launch = (self.unit.source, self._geometry(), self.shared_mem, values)
+            return estimate_of(program, compiled, *launch, card, contents or {}, other_bytes)
+
+    def require_estimable(self, gpu: Gpu | None = None) -> tuple[Program, nvrtc.Compiled]:
+        """An estimate reads Hopper's machine code. An older card has only to accept the source."""
+        arch = _emulated_arch(self.unit)
+        try:
+            loaded = self._program(arch if arch.startswith(DEFAULT_ARCH) else DEFAULT_ARCH)
+        except UnsupportedError as error:
+            raise refusal(self.name, str(error)) from None
+        if gpu and gpu.capability < 80:
+            try:
+                self.compile(gpu.arch if gpu.has_tensor_cores else "sm_75")
+            except CompileError:
+                raise refusal(self.name, f"it does not compile for the {gpu.name}.") from None
+        roots = {each.root for function in loaded[0].blocks for each in function.body}
+        if gpu and not gpu.has_tensor_cores and roots & {"wmma", "mma"}:
+            raise refusal(self.name, f"the {gpu.name} has no tensor cores.")
+        return loaded
+
+    def _checked_for_host(self, args: Sequence[Any]) -> list[Any]:
+        parameters = self.interface.parameters
+        arguments.check_count(self.name, parameters, args)
+        return [arguments.convert(*each, host=True) for each in zip(parameters, args, strict=True)]
+
+    def _program(self, arch: str) -> tuple[Program, nvrtc.Compiled]:
+        """For the emulator, once it is known that a block of this launch fits it."""
+        program, compiled = loading.load(self.unit, self.name, arch)
+        threads = emulation.max_threads(program, compiled.registers)
+        uses = (threads, compiled.registers, compiled.shared_bytes)
+        self.check_fit(*uses, emulation.SHARED_PER_BLOCK, "emulator")
+        return program, compiled
+
+    def _geometry(self, sample: tuple[int, ...] = ()) -> Geometry:
+        return Geometry(tuple(map(int, self.grid)), tuple(map(int, self.block)), sample)
 
     def __call__(self, args: Sequence[Any]) -> None:
         """Launch and wait, so that a fault is reported here and not by some later line."""

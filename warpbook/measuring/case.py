@@ -40,6 +40,11 @@ class Array:
         return self.output and not self.preset and is_exact(self.dtype)
 
     @property
+    def is_plain(self) -> bool:
+        """Whether, as an input, it is floats from the standard normal distribution."""
+        return type(self).make is Array.make and type(self).make_after is Array.make_after
+
+    @property
     def nbytes(self) -> int:
         return math.prod(self.shape) * dtypes.named(self.dtype).itemsize
 

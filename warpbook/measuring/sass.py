@@ -2,20 +2,16 @@
 
 import functools
 import re
-import subprocess
 import sys
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from warpbook.compiler import toolkit
-from warpbook.errors import CardError, UnavailableError, WarpbookError
+from warpbook.compiler import disassembler
+from warpbook.errors import CardError, WarpbookError
 from warpbook.kernel import Kernel
 from warpbook.kernel.launch import DEFAULT_ARCH
 from warpbook.measuring.case import Case, check_case, plan
-from warpbook.system.installation import installer
 
 _INSTRUCTION = re.compile(r"\s+/\*([0-9a-f]{4,})\*/\s+(.*?)\s*;")
 _LABEL = re.compile(r"(\.L\w+):")
@@ -93,11 +89,11 @@ def disassemble(kernel: Kernel, case: Case | None = None, arch: str | None = Non
     code = plan(kernel, case) if case else kernel
     compiled = code.compile(arch)
     try:
-        listing = _nvdisasm(compiled.cubin)
+        listing = disassembler.listing(compiled.cubin)
     except CardError:
         _say_once(f"nvdisasm cannot read {compiled.arch}, so SASS is shown for {DEFAULT_ARCH}.")
         compiled = code.compile(DEFAULT_ARCH)
-        listing = _nvdisasm(compiled.cubin)
+        listing = disassembler.listing(compiled.cubin)
     return replace(parse(listing, compiled.symbol), arch=compiled.arch)
 
 
@@ -107,10 +103,9 @@ def _say_once(notice: str) -> None:
 
 
 def parse(listing: str, symbol: str) -> Sass:
-    section = listing.partition(f"\n.text.{symbol}:")[2].partition("\t.section")[0]
     found: list[tuple[int, str]] = []
     labelled: dict[str, int] = {}  # label -> index of the next instruction
-    for line in section.splitlines():
+    for line in disassembler.section(listing, symbol):
         if label := _LABEL.match(line):
             labelled[label[1]] = len(found)
         elif instruction := _INSTRUCTION.match(line):
@@ -121,20 +116,3 @@ def parse(listing: str, symbol: str) -> Sass:
         return found[labelled[branch[1]]][0] if branch else None
 
     return Sass(tuple(Instruction(address, text, target(text)) for address, text in found))
-
-
-@functools.lru_cache(maxsize=64)
-def _nvdisasm(cubin: bytes) -> str:
-    program = toolkit.find_program("nvdisasm")
-    if program is None:
-        raise UnavailableError(f"nvdisasm was not found: `{installer()}` installs it on Linux")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "kernel.cubin")
-        path.write_bytes(cubin)
-        done = subprocess.run([program, "--print-code", path], capture_output=True, text=True)
-    if done.returncode:
-        lacks_card = "architecture" in done.stderr  # one that it has dropped, or does not know yet
-        raise (CardError if lacks_card else UnavailableError)(
-            f"nvdisasm failed: {done.stderr.strip()}"
-        )
-    return done.stdout

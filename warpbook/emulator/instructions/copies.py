@@ -47,7 +47,8 @@ def copy_async(d: Decoding) -> Step:
         for chosen, access in load_store.locate(
             group, threads, writing, target(group), target_offset
         ):
-            batch.shadows[access.region].write(access, in_flight=True)
+            if shadow := batch.shadows.get(access.region):
+                shadow.write(access, in_flight=True)
             access.write([np.full(4, regions.POISON, _BYTE).view(U32)] * (size // 4))
             if marks := batch.marks.get(access.region):
                 marks.put(access, None)
@@ -119,6 +120,7 @@ def _land(group: Group, copy: AsyncCopy, lands: Values) -> None:
         pattern, lowest = group.batch.patterns.find(access.threads.where(lands), offsets)
         access = replace(access, pattern=pattern, start=access.start + lowest)
     access = replace(access, time=access.clocks.timeline.tick(access.line, "writes"))
-    group.batch.shadows[access.region].note(access)
+    if shadow := group.batch.shadows.get(access.region):
+        shadow.note(access)
     access.write(list(copy.words[:, lands]))
     group.batch.launch.changes += 1

@@ -23,6 +23,7 @@ Part = tuple[Values | None, Access]  # the positions of its threads, or None for
 def locate(group: Group, threads: Threads, site: Site, base: Values, offset: int) -> list[Part]:
     """The accesses that these addresses make: more than one, if they point into several arrays."""
     batch, line = group.batch, site.line or group.frame.line
+    observer = batch.launch.observer
     pattern, lowest = batch.patterns.find(threads, base)
     lowest += offset
     if access := _within_one_region(group, site, line, pattern, lowest):
@@ -43,9 +44,11 @@ def locate(group: Group, threads: Threads, site: Site, base: Values, offset: int
     for _, access in parts:
         if trace := batch.launch.trace:
             trace.add(access)
-        if access.region.space == "global":
+        if observer:
+            observer.accessing(access)
+        elif access.region.space == "global":
             batch.launch.extents.add(access, batch.first_block)
-    if site.counted:
+    if site.counted and not observer:
         for space in ("global", "shared"):
             there = [access for _, access in parts if access.region.space == space]
             if len(there) == len(parts):

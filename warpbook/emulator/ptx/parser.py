@@ -210,11 +210,11 @@ class _Parser(Tokens):
                 jump.operands = (*jump.operands[:-1], find(target.text, scope))
 
     def instruction(self, body: list[Instruction]) -> None:
-        guard = self.predicate() if self.accept("@") else None
+        line, guard = self.line(), self.predicate() if self.accept("@") else None
         opcode = self.take()
         while self.peek().startswith(".") or self.peek() == ":":  # as in `ld.global .f32`
             opcode += self.take()
-        made = Instruction(opcode, (), None, self.lines, self.in_header)
+        made = Instruction(opcode, (), None, self.lines, self.in_header, line)
         jumps = made.root in ("bra", "brx")
         operands: list[Operand] = []
         while not self.accept(";"):

@@ -64,6 +64,7 @@ class Instruction:
     guard: Register | None = None  # only a branch has one
     lines: tuple[int, ...] = ()  # in the user's source: its own, then each inlined call's
     in_header: bool = False  # whether its own line is in another file
+    ptx_line: int = 0  # by which the machine code names it
 
     @property
     def root(self) -> str:

@@ -2,6 +2,7 @@
 
 import operator
 import re
+from bisect import bisect
 from collections.abc import Callable
 
 from warpbook.emulator.ptx.syntax import Literal
@@ -32,8 +33,14 @@ class Tokens:
     """Whatever cannot be read raises ValueError, or IndexError at the end of the text."""
 
     def __init__(self, ptx: str) -> None:
-        self.tokens = [token for token in _TOKEN.findall(ptx) if token]
+        found = [each for each in _TOKEN.finditer(ptx) if each[1]]
+        self.tokens, self._starts = [each[1] for each in found], [each.start() for each in found]
+        self._line_ends = [each.start() for each in re.finditer("\n", ptx)]
         self.at = 0
+
+    def line(self) -> int:
+        """That of the next token."""
+        return bisect(self._line_ends, self._starts[self.at]) + 1
 
     def peek(self, ahead: int = 0) -> str:
         return self.tokens[self.at + ahead]

@@ -1,0 +1,74 @@
+"""Estimates of a candidate's time on a case, with no GPU."""
+
+import copy
+import math
+from typing import Any
+
+import numpy as np
+
+from warpbook.errors import NoEstimateError
+from warpbook.estimator import Estimate
+from warpbook.estimator.estimate import in_a_row
+from warpbook.kernel import Kernel
+from warpbook.measuring.case import Array, Candidate, Case, allocate, plan_on
+from warpbook.models import dtypes
+from warpbook.models.hardware import Gpu
+
+_PIECE = 2**18  # random values, which are repeated to fill an input
+
+
+def estimate(candidate: Candidate, case: Case, gpu: str | Gpu = "H100") -> Estimate:
+    """As `measure` would time it. What cannot be estimated raises NoEstimateError."""
+    return in_a_row(of_each_launch(candidate, case, gpu))
+
+
+def of_each_launch(candidate: Candidate, case: Case, gpu: str | Gpu = "H100") -> list[Estimate]:
+    """A later launch reads random numbers where it would read an earlier one's results."""
+    # An array is known by its identity from here on, and a case may use one for several names.
+    described: dict[str, Any] = {name: copy.copy(each) for name, each in case.arguments.items()}
+    if isinstance(candidate, Kernel):
+        launches, is_cold = [(candidate, list(described.values()))], False
+    elif launches := candidate.launches(described):
+        is_cold = candidate.cold
+    else:
+        raise NoEstimateError("there is no estimate for a library call, whose code is not known")
+    plans = [plan_on(kernel, args) for kernel, args in launches]  # first, since it may refuse
+    for launch in plans:
+        launch.require_estimable()
+
+    made = _special_inputs(case)
+    arrays = {id(a): a for _, args in launches for a in args if isinstance(a, Array)}
+    found = []
+    for launch, (_, args) in zip(plans, launches, strict=True):
+        own = {id(each): each for each in args if isinstance(each, Array)}
+        # Zeros that nothing touches take no memory, however many they are.
+        blank = {key: np.zeros(a.shape, dtypes.named(a.dtype)) for key, a in own.items()}
+        real = {id(described[name]): array for name, array in made.items()}
+        values = [real.get(id(each), blank.get(id(each), each)) for each in args]
+        contents = {
+            place: _noise(each.dtype)
+            for place, each in enumerate(args)
+            if id(each) in own and id(each) not in real and not dtypes.is_exact(each.dtype)
+        }
+        others = sum(each.nbytes for key, each in arrays.items() if key not in own)
+        found.append(launch.estimate(values, gpu, contents, math.inf if is_cold else others))
+    return found
+
+
+def _noise(dtype: str) -> Any:
+    return Array((_PIECE,), dtype).make(np, np.random.default_rng(0))
+
+
+_LAST: dict[str, dict[str, Any]] = {}
+
+
+def _special_inputs(case: Case) -> dict[str, Any]:
+    """The real inputs, unless all are plain random floats. Indices and skewed data matter."""
+    inputs = {name: a for name, a in case.arrays.items() if a.in_place or not a.output}
+    if all(each.is_plain for each in inputs.values()):
+        return {}
+    if (key := repr([case.key(), inputs])) not in _LAST:
+        _LAST.clear()
+        wanted = {n: a for n, a in case.arguments.items() if n in inputs or n not in case.arrays}
+        _LAST[key] = {name: a for name, a in allocate(wanted, np).items() if name in inputs}
+    return _LAST[key]
