@@ -1,4 +1,4 @@
-"""What each thing costs on a card: from its own microbenchmarks, or scaled from the H100's."""
+"""What each thing costs on a card: from its own microbenchmarks, or scaled from the H200's."""
 
 import functools
 import re
@@ -11,7 +11,7 @@ from warpbook import recordings
 from warpbook.errors import RecordingError, WarpbookError
 from warpbook.estimator import microbenchmarks
 from warpbook.models.cards import COMMON_CARDS
-from warpbook.models.hardware import PASSING_FOR, Gpu
+from warpbook.models.hardware import DRIVER_NAMES, PASSING_FOR, Gpu
 from warpbook.recordings import Recording
 from warpbook.system import installation
 
@@ -58,7 +58,7 @@ def find(gpu: str | Gpu) -> Card:
         return _calibrated(gpu.listed_as) if is_itself else _scaled(gpu)
     names = {_plain(name): name for name in (*CALIBRATED, *COMMON_CARDS)}
     names |= {_plain(card.gpu.name): name for name, card in COMMON_CARDS.items()}
-    names |= {_plain(_calibrated(name).gpu.name): name for name in CALIBRATED}
+    names |= {_plain(full): name for full, name in DRIVER_NAMES.items() if name in CALIBRATED}
     if (name := names.get(_plain(str(gpu)))) is None:
         known = ", ".join(dict.fromkeys(names.values()))
         raise WarpbookError(f"there is no estimate for a {gpu!r:.60}: choose from {known}")
@@ -91,7 +91,7 @@ def of_recording(recording: Recording) -> Card:
 
 def _scaled(gpu: Gpu) -> Card:
     """Its SMs are taken to be Hopper's, apart from the widths of their pipes."""
-    base = _calibrated(CALIBRATED[0])
+    base = _calibrated("H200")
 
     def slower(peak: str) -> float:
         """For one SM in one cycle."""

@@ -8,10 +8,8 @@ FP32, FP64, INTEGER = "fp32", "fp64", "integer"
 CONVERSIONS, SPECIAL, TENSOR = "conversions", "special functions", "tensor cores"
 ISSUE, BARRIERS, ATOMICS = "instruction issue", "barriers", "atomics"
 LATENCY, WAVES, LAUNCH = "latency", "waves", "launch"
-LIMITS = (
-    *(HBM, L2, L1, FP32, FP64, INTEGER, CONVERSIONS, SPECIAL, TENSOR),
-    *(ISSUE, BARRIERS, ATOMICS, LATENCY, WAVES, LAUNCH),
-)
+PIPES = (FP32, FP64, INTEGER, CONVERSIONS, SPECIAL, TENSOR)
+LIMITS = (HBM, L2, L1, *PIPES, ISSUE, BARRIERS, ATOMICS, LATENCY, WAVES, LAUNCH)
 
 
 @dataclass(frozen=True)

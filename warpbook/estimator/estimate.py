@@ -17,6 +17,7 @@ from warpbook.system.display import Shown, callout, listing, paragraph
 USUAL_FACTOR = 1.5
 _SHOWN = 0.03  # of the longest bar: a shorter one is left out
 _NAMED = 0.15  # of a cause's time: a line with less is not named
+_NEARLY = 0.85
 _BAR = 30  # characters
 _BINDING, _OTHER = "#d55e00", "#999999"
 
@@ -59,7 +60,7 @@ class Estimate(Shown):
         if not self.calibrated:
             return (
                 f"estimated for the {self.gpu.name}, and not measured. It is uncalibrated: scaled "
-                "from the H100 by this card's properties, with an untested error"
+                "from the H200 by this card's properties, with an untested error"
             )
         return (
             f"estimated for the {self.gpu.name}, and not measured. Nine in ten tested estimates "
@@ -79,7 +80,7 @@ class Estimate(Shown):
         ]
 
     def _note(self) -> str:
-        return f"Each bar is the time that one limit would take by itself. All is {self.origin}."
+        return f"Each bar is the time that one limit would take by itself. All this is {self.origin}."
 
     def __str__(self) -> str:
         width = max(len(name) for name, _, _ in self._bars())
@@ -129,7 +130,11 @@ def _rounded(seconds: float) -> str:
 def of_napkin(napkin: Napkin, card: Card, source: str, launch: str) -> Estimate:
     cycles = {limit: costs.total(napkin.costs, limit) for limit in costs.LIMITS}
     ranked = sorted(cycles, key=lambda limit: -cycles[limit])
-    binding = [cost for cost in napkin.costs if cost.limit == ranked[0]]
+    first, second = ranked[:2]
+    # Where nearly all instructions go to one pipe, that pipe is what there is to say of them.
+    is_one_pipe = first == costs.ISSUE and second in costs.PIPES
+    explaining = second if is_one_pipe and cycles[second] > _NEARLY * cycles[first] else first
+    binding = [cost for cost in napkin.costs if cost.limit == explaining]
     cause = max(binding, key=lambda cost: costs.total(_of_cause(binding, cost.cause))).cause
     by_line = Counter[int]()
     for cost in _of_cause(binding, cause):

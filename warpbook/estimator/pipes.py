@@ -40,5 +40,13 @@ def of(work: Work, card: Card) -> Iterator[Cost]:
         yield Cost(costs.ISSUE, "the number of instructions", line, times / _SCHEDULERS)
         if pipe := _PIPE_OF.get(opcode.partition(".")[0]):
             microbenchmark, limit, cause = pipe
-            is_short = opcode.startswith("HMMA.1688") and "TF32" not in opcode  # half as deep
-            yield Cost(limit, cause, line, times * card[microbenchmark] / (1 + is_short))
+            yield Cost(limit, cause, line, times * card[microbenchmark] * _weight(opcode))
+
+
+def _weight(opcode: str) -> float:
+    """Its cost, as a multiple of that of the microbenchmark's instruction."""
+    if opcode.startswith("HMMA.1688") and "TF32" not in opcode:
+        return 0.5  # it is half as deep
+    if opcode.startswith(("HFMA2", "HMUL2", "HADD2")):  # the benchmark's go to two pipes in turn
+        return 0 if ".MMA" in opcode else 2
+    return 1

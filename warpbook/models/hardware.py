@@ -39,7 +39,7 @@ CARDS = {
     "H100": Datasheet(132, 67e12, 989e12, 3350e9),
     "H200": Datasheet(132, 67e12, 989e12, 4800e9),
 }
-_DRIVER_NAMES = {
+DRIVER_NAMES = {
     "Tesla T4": "T4",
     "NVIDIA A100-SXM4-80GB": "A100",
     "NVIDIA GeForce RTX 4090": "RTX 4090",
@@ -76,7 +76,7 @@ class Gpu:
     @property
     def listed_as(self) -> str | None:
         """Its name in CARDS. A GPU that rehearses another still runs at its own speed."""
-        return _DRIVER_NAMES.get(self.name.partition(PASSING_FOR)[0])
+        return DRIVER_NAMES.get(self.name.partition(PASSING_FOR)[0])
 
     @property
     def has_tensor_cores(self) -> bool:
