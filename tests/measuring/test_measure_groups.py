@@ -9,7 +9,6 @@ from warpbook.cli import headlines
 from warpbook.measuring import measure_groups, this_gpu
 from warpbook.measuring.origin import Origin
 from warpbook.ops import Cold, CuBLAS, Gemm, hopper_ladder, ladder, tensor_ladder
-from warpbook.system.display import Notice
 
 pytestmark = pytest.mark.usefixtures("course", "no_gpu")
 
@@ -29,7 +28,7 @@ def test_the_whole_staircase_has_every_rung_from_one_run():
 def test_an_unrecorded_group_shows_what_it_compiles_to():
     whole = measure_groups({"mine": (ladder(1) | PEER, Gemm(96))})
     assert "needs a GPU" in str(whole["mine"]) and "registers" in str(whole["mine"])
-    assert isinstance(plots.whole_staircase(whole), Notice)
+    assert plots.whole_staircase(whole).alt.startswith("estimated TFLOP/s")
 
 
 def test_a_cold_candidate_is_captioned_as_measure_captions_it(monkeypatch):

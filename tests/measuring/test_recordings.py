@@ -8,7 +8,7 @@ import pytest
 
 from warpbook import measure, plots, recordings
 from warpbook.errors import CompileError, RecordingError, UnavailableError, WarpbookError
-from warpbook.measuring import cell_magic, emulated
+from warpbook.measuring import cell_magic, emulated, on_demand
 from warpbook.measuring.origin import Request, obtain
 from warpbook.ops import CuBLAS, Gemm, ladder
 from warpbook.system import device, settings
@@ -20,6 +20,7 @@ pytestmark = pytest.mark.usefixtures("no_gpu", "course")
 @pytest.fixture(autouse=True)
 def no_time_to_emulate(monkeypatch):
     monkeypatch.setattr(emulated, "_check", lambda *_: emulated.Finding("not checked"))
+    monkeypatch.setattr(on_demand.Subject, "estimates", lambda *_: "there is no time")
 
 
 def steps(size=4096, **replacements):
@@ -61,7 +62,7 @@ def test_an_edited_kernel_never_shows_the_old_number(course, name, old, new):
     edit(course / "kernels" / name, old, new)
     timings = steps(**kernels)
     assert all(math.isnan(timing.seconds) for timing in timings)
-    assert "needs a GPU" in str(timings) and "registers a thread" in str(timings)
+    assert "needs a GPU" in str(timings) and " registers" in str(timings)
     assert isinstance(plots.staircase(timings), Notice)
 
 
@@ -69,7 +70,7 @@ def test_an_edited_kernel_never_shows_the_old_number(course, name, old, new):
 def test_other_sizes_constants_and_options_have_no_number():
     label, kernel = ladder(5).popitem()
     with_option = type(kernel)(kernel.source, "sgemm", ["--use_fast_math"])
-    assert steps(2048).origin.gpu is None
+    assert steps(2304).origin.gpu is None
     assert steps(**{label: kernel.with_constants(BK=16)}).origin.gpu is None
     assert steps(**{label: with_option}).origin.gpu is None
 
@@ -91,7 +92,7 @@ def test_an_edit_that_breaks_the_kernel_shows_the_compile_error(course, new):
 def test_under_test_a_missing_recording_is_an_error(monkeypatch):
     monkeypatch.setenv(settings.STRICT, "1")
     with pytest.raises(RecordingError, match="no recording"):
-        steps(2048)
+        steps(2304)
 
 
 @pytest.mark.parametrize(

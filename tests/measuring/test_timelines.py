@@ -14,7 +14,6 @@ from warpbook.measuring.origin import Origin, this_gpu
 from warpbook.measuring.timelines import PASSES, WARM_UPS, Bar, Timeline, median_pass
 from warpbook.ops import Cold, DecoderBlock, FromPython, decoder_pipeline
 from warpbook.system import device
-from warpbook.system.display import Notice
 
 
 class Cupti:
@@ -104,8 +103,8 @@ def test_a_recording_gets_the_pipelines_names(no_gpu, monkeypatch):
 @pytest.mark.slow
 def test_with_no_recording_there_are_no_bars(no_gpu, nvrtc):
     run = timeline(decoder_pipeline(), DecoderBlock(3))
-    assert not run.bars and "This needs a GPU" in str(run)
-    assert isinstance(plots.timeline(run), Notice)
+    assert not run.bars and "needs a GPU" in str(run) and "estimated time" in str(run)
+    assert len(run.estimated_bars) == 14 and "An estimated timeline" in plots.timeline(run).alt
     with pytest.raises(WarpbookError, match="needs a pipeline"):
         timeline("kernels.cu", DecoderBlock(3))
 

@@ -36,6 +36,8 @@ class _Wrapper(Library):
 class FromPython(_Wrapper):
     """Never put in a CUDA graph, so that its time includes Python's."""
 
+    from_python = True
+
     def key(self) -> object:
         return ["from Python", self.candidate.key()]
 

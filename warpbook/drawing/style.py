@@ -86,12 +86,21 @@ def refusal(origins: Origins) -> Notice | None:
     if not all(isinstance(origin, Origin) for origin in listed):
         raise WarpbookError("a plot needs to know where its numbers are from: pass `result.origin`")
     if missing := [origin for origin in listed if origin.gpu is None]:
-        return Notice(str(missing[0]))
+        table = (
+            "\nThis figure has no measurements to draw. End a cell with the result itself: its "
+            "table has whatever can be estimated."
+        )
+        return Notice(f"{missing[0]}{table * missing[0].estimable}")
     if len({origin.gpu.name for origin in listed if origin.gpu}) > 1:
         return Notice(
             f"This figure would mix GPUs ({credit(listed)}). Record the whole notebook on one."
         )
     return None
+
+
+def estimated(colour: str, hatch: str = "////") -> dict[str, Any]:
+    """The look of a bar that was not measured: hollow, and striped in its colour."""
+    return {"facecolor": "white", "edgecolor": colour, "hatch": hatch, "linewidth": 1.2}
 
 
 def credit(origins: Origins) -> str:

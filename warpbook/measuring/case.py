@@ -136,6 +136,7 @@ class Library(ABC):
 
     feature = "timing"  # what --allow-replay must name, where this candidate cannot run
     cold = False  # whether its arrays have left L2 by the time that they are used again
+    from_python = False  # whether its time includes Python's
 
     @abstractmethod
     def key(self) -> object: ...

@@ -25,6 +25,7 @@ from warpbook.measuring.case import (
     check_case,
     plan,
 )
+from warpbook.measuring.on_demand import Subject
 from warpbook.measuring.origin import Origin, Request, obtain
 from warpbook.measuring.timer import time_interleaved
 from warpbook.measuring.timings import Timing, Timings
@@ -41,7 +42,7 @@ Rows = list[dict[str, Any]]  # as recorded: for each case, the fields of each ca
 
 
 def measure(candidates: Mapping[str, Candidate], cases: Case | Iterable[Case]) -> Timings:
-    """Time each candidate on each case, on a GPU or from a recording. Failing both, check it."""
+    """Time each candidate on each case, on a GPU or from a recording. Failing both, estimate."""
     check_candidates(candidates, Candidate, 'pass a Kernel, CuBLAS() or CuPy("statement")')
     listed: list[Any] = list(cases) if isinstance(cases, Iterable) else [cases]
     for case in listed or [cases]:
@@ -100,7 +101,8 @@ def _timings(
     group: int | None = None,
 ) -> Timings:
     """Where there is neither a time nor a recording, the emulator says what it can."""
-    rows = tuple(Timing(label, case) for case in cases for label in candidates)
+    subjects = {label: Subject(each, each.key()) for label, each in candidates.items()}
+    rows = tuple(Timing(name, case, subject=subjects[name]) for case in cases for name in subjects)
     cold = (label for label, each in candidates.items() if isinstance(each, Library) and each.cold)
     compiled = {} if data else _compile(candidates, cases[0])
     run = Timings(rows, origin, tuple(compiled.items()), tuple(cold), group).holding(data, origin)
@@ -138,11 +140,19 @@ def _row_keys(candidates: Sequence[object], cases: Sequence[object]) -> list[str
 
 def _compile(candidates: Mapping[str, Candidate], case: Case) -> dict[str, str]:
     """What each candidate compiles to. A compile error is raised."""
-    compiled = _each_kernel(candidates, case, lambda launch: str(launch.compile()))
+    compiled = _each_kernel(candidates, case, _resources)
     return {
         label: compiled[label] if isinstance(each, Kernel) else each.without_gpu(case)
         for label, each in candidates.items()
     }
+
+
+def _resources(launch: Launch) -> str:
+    """Short enough for a table's column, unless the compiler has warnings."""
+    compiled = launch.compile()
+    memory = {"shared": compiled.shared_bytes, "local": compiled.local_bytes}
+    used = "".join(f", {size:,} B {kind}" for kind, size in memory.items() if size)
+    return f"{compiled.registers} registers{used}\n{compiled.warnings}".strip()
 
 
 def require_right(label: str, case: Case, problem: str) -> None:

@@ -30,6 +30,12 @@ class Origin:
     wanted: Gpu | None = None  # with no numbers: the card of those that they would stand beside
     is_part: bool = False  # its rows were picked from the recording of another call
     request: "Request | None" = field(default=None, compare=False, repr=False)
+    estimable: bool = False  # with no numbers, its result's table shows estimates
+
+    @property
+    def card(self) -> Gpu:
+        """That of the numbers or, with none, of those that would stand beside them."""
+        return self.gpu or self.wanted or this_gpu()
 
     def mark(self, number: N) -> N:
         """The number, marked as this card's."""
@@ -37,7 +43,9 @@ class Origin:
 
     def __str__(self) -> str:
         if self.gpu is None:
-            lead = "This could not be measured" if device.has_gpu() else "This needs a GPU"
+            lead = (
+                "This could not be measured" if device.has_gpu() else "Measuring this needs a GPU"
+            )
             return (
                 f"{lead}: {self.why_not_live}, and no recording matches. One recorded run must "
                 "hold every candidate, with its exact code, at every size; undoing an edit brings "
@@ -167,7 +175,7 @@ class Result(Shown):
     @property
     def gpu(self) -> Gpu:
         """The card that the numbers came from, which may not be this machine's."""
-        return self.origin.gpu or self.origin.wanted or this_gpu()
+        return self.origin.card
 
     def recorded(self, why: str = "") -> list[Self]:
         """The same call as each card recorded it, in the order that a replay prefers."""

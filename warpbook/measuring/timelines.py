@@ -3,14 +3,18 @@
 from abc import abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any
 
 from warpbook.errors import UnavailableError, WarpbookError
+from warpbook.estimator import Estimate
+from warpbook.estimator.estimate import in_a_row
 from warpbook.measuring import tracing
 from warpbook.measuring.case import Case, Library, Trial, check_case
 from warpbook.measuring.measure import on_gpu, require_right
+from warpbook.measuring.on_demand import Found, Subject
 from warpbook.measuring.origin import Origin, Request, Result, obtain
 from warpbook.measuring.timer import captured
 from warpbook.system import device
@@ -19,6 +23,7 @@ from warpbook.system.display import Table
 METHOD = 1
 WARM_UPS, PASSES = 20, 21
 GAPS = "gaps"
+NO_GAPS = "The estimate is for launches in a CUDA graph: it has no model of Python's gaps"
 
 
 class Traceable(Library):
@@ -47,6 +52,8 @@ class Timeline(Result):
     case: Case
     graph: bool
     origin: Origin
+    subject: Subject | None = field(default=None, compare=False)
+    names: tuple[tuple[str, str], ...] = ()  # each launch's operator, and what it writes
 
     @property
     def seconds(self) -> float:
@@ -65,6 +72,25 @@ class Timeline(Result):
     def conditions(self) -> str:
         return f"{self.case}, {'in a CUDA graph' if self.graph else 'launched from Python'}"
 
+    @property
+    def estimate(self) -> Estimate | None:
+        """Of the whole pass in a CUDA graph, for this result's card, measured or not."""
+        return None if isinstance(self._estimated, str) else in_a_row(self._estimated)
+
+    @property
+    def estimated_bars(self) -> tuple[Bar, ...]:
+        """The launches end to end, each as long as its estimate. Empty if there is none."""
+        if isinstance(self._estimated, str):
+            return ()
+        spans = pairwise(accumulate((each.seconds for each in self._estimated), initial=0.0))
+        return tuple(Bar(*name, *span) for name, span in zip(self.names, spans, strict=True))
+
+    @cached_property
+    def _estimated(self) -> Found:
+        if self.subject is None:
+            return "its code is not known"
+        return self.subject.estimates(self.case, self.origin)
+
     def holding(self, data: Any, origin: Origin) -> "Timeline":
         bars = (
             (
@@ -74,16 +100,38 @@ class Timeline(Result):
             if data
             else ()
         )
-        return replace(self, bars=tuple(bars), origin=origin)
+        return replace(self, bars=tuple(bars), origin=replace(origin, estimable=not data))
+
+    def _table_of_estimates(self) -> Table:
+        headings = ["operator", "launches", "estimated time", "share", "limited by"]
+        if isinstance(self._estimated, str):
+            return Table(headings, [], f"No estimate: {self._estimated}.\n{self.origin}")
+        launches = defaultdict(list)
+        for (operator, _), each in zip(self.names, self._estimated, strict=True):
+            launches[operator].append(each)
+        totals = {name: in_a_row(each) for name, each in launches.items()}
+        whole = in_a_row(self._estimated)
+        rows = [
+            [name, len(launches[name]), own.time, f"{own.seconds / whole.seconds:.0%}", own.reason]
+            for name, own in sorted(totals.items(), key=lambda each: -each[1].seconds)
+        ]
+        notes = [
+            f"{self.case}: {whole.time} in all, {whole.origin}.",
+            *[f"{NO_GAPS}."] * (not self.graph),
+            f"The result was not checked. {self.origin}",
+        ]
+        return Table(headings, rows, "\n".join(notes))
 
     def _table(self) -> Table:
+        if not self.bars:
+            return self._table_of_estimates()
         counts = Counter(bar.operator for bar in self.bars)
         rows = [
             [name, counts.get(name, ""), 1e6 * seconds, f"{seconds / self.seconds:.1%}"]
-            for name, seconds in (self.by_operator() if self.bars else {}).items()
+            for name, seconds in self.by_operator().items()
         ]
         note = f"{self.conditions}; the median pass, L2 warm; {self.origin}"
-        return Table(["operator", "launches", "µs", "share"], rows, note if rows else self.origin)
+        return Table(["operator", "launches", "µs", "share"], rows, note)
 
 
 def timeline(candidate: Traceable, case: Case, graph: bool = False) -> Timeline:
@@ -91,11 +139,11 @@ def timeline(candidate: Traceable, case: Case, graph: bool = False) -> Timeline:
     if not isinstance(candidate, Traceable):
         raise WarpbookError(f"a timeline needs a pipeline, but got a {type(candidate).__name__}")
     check_case(case)
-    names = candidate.launch_names()
+    names, subject = tuple(candidate.launch_names()), Subject(candidate, candidate.key())
     request = Request(
         kind="timeline",
         method=METHOD,
-        decided_by=[candidate.key(), case.key(), bool(graph)],
+        decided_by=[subject.key, case.key(), bool(graph)],
         about=f"{len(names)} launches on {case}" + ", in a graph" * bool(graph),
         feature="cupti",
     )
@@ -103,7 +151,7 @@ def timeline(candidate: Traceable, case: Case, graph: bool = False) -> Timeline:
     if data is None:
         candidate.without_gpu(case)
     untimed = tuple(Bar(*name, start=0, end=0) for name in names)
-    return Timeline(untimed, case, bool(graph), origin).holding(data, origin)
+    return Timeline(untimed, case, bool(graph), origin, subject, names).holding(data, origin)
 
 
 def _run(candidate: Traceable, case: Case, graph: bool) -> list[list[int]]:

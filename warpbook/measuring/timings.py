@@ -1,14 +1,24 @@
 """The result of `measure`, as plain data."""
 
 import math
+import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from textwrap import shorten
 from typing import Any
 
 from warpbook.errors import WarpbookError
+from warpbook.estimator import Estimate
+from warpbook.estimator.estimate import in_a_row
 from warpbook.measuring.case import Case
+from warpbook.measuring.on_demand import Subject
 from warpbook.measuring.origin import Origin, Result
-from warpbook.system.display import Table
+from warpbook.system.display import Table, progress
+
+SECONDS = 3  # after these, a table leaves out the estimates of a candidate's later cases
+_REASON = 200  # characters of a `why_no_estimate` that a table's note has room for
+_LATE = "there was no time for the later cases. Ask a row for its `.estimate`"
 
 
 @dataclass(frozen=True)
@@ -22,6 +32,8 @@ class Timing:
     error: float = math.nan
     problem: str = ""  # why the result is wrong
     remark: str = ""  # with no numbers or problem: why it did not run, or what the emulator found
+    subject: Subject | None = field(default=None, compare=False, repr=False)
+    origin: Origin | None = field(default=None, compare=False, repr=False)
 
     @property
     def tflops(self) -> float:
@@ -30,6 +42,24 @@ class Timing:
     @property
     def gb_per_s(self) -> float:
         return self.case.bytes / self.seconds / 1e9
+
+    @property
+    def estimate(self) -> Estimate | None:
+        """For this row's card, whether it was measured or not. None if it is wrong, or has none."""
+        return None if isinstance(self._estimated, str) else self._estimated
+
+    @property
+    def why_no_estimate(self) -> str:
+        return self._estimated if isinstance(self._estimated, str) else ""
+
+    @cached_property
+    def _estimated(self) -> Estimate | str:
+        if self.problem:
+            return "its result is wrong"
+        if not (self.subject and self.origin):
+            return "its code is not known"
+        found = self.subject.estimates(self.case, self.origin)
+        return found if isinstance(found, str) else in_a_row(found)
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,6 +71,10 @@ class Timings(Result):
     compiled: tuple[tuple[str, str], ...] = ()  # with no numbers: what the compiler says instead
     cold: tuple[str, ...] = ()  # the labels of the candidates that never found their data in L2
     group: int | None = None  # its place among the groups that were measured together
+
+    def __post_init__(self) -> None:
+        rows = tuple(replace(row, origin=self.origin) for row in self.rows)
+        object.__setattr__(self, "rows", rows)
 
     def __iter__(self) -> Iterator[Timing]:
         return iter(self.rows)
@@ -68,25 +102,47 @@ class Timings(Result):
         if data and self.group is not None:
             data = data[self.group]
         found = zip(self.rows, data or [{}] * len(self.rows), strict=True)
-        rows = [Timing(row.label, row.case, **fields) for row, fields in found]
+        rows = [Timing(row.label, row.case, subject=row.subject, **own) for row, own in found]
         left_out = dict.fromkeys(row.label for row in rows if row.remark)
         marked = tuple(replace(row, seconds=origin.mark(row.seconds)) for row in rows)
-        return replace(self, rows=marked, origin=replace(origin, left_out=tuple(left_out)))
+        origin = replace(origin, left_out=tuple(left_out), estimable=not data)
+        return replace(self, rows=marked, origin=origin)
+
+    @cached_property
+    def _estimated(self) -> list[Estimate | str]:
+        """For each row, its estimate or why the table has none."""
+        found: list[Estimate | str] = []
+        spent = dict.fromkeys(self.labels, 0.0)
+        for row in progress(self.rows, len(self.rows), "estimating"):
+            start, late = time.monotonic(), spent[row.label] > SECONDS
+            found.append(_LATE if late else row.estimate or row.why_no_estimate)
+            spent[row.label] += time.monotonic() - start
+        return found
+
+    def _table_of_estimates(self, names: list[str]) -> Table:
+        compiled, rows = dict(self.compiled), []
+        notes: dict[str, str] = {}
+        lacking: dict[str, dict[str, None]] = {}  # for each reason, the labels
+        for name, row, found in zip(names, self.rows, self._estimated, strict=True):
+            if isinstance(found, Estimate):
+                cells = [found.time, found.reason]
+                notes[found.origin] = f"These times are {found.origin}."
+            else:
+                cells = ["none", ""]
+                if not row.problem:
+                    why = shorten(found, _REASON, placeholder=" ..")
+                    lacking.setdefault(why, {})[repr(row.label)] = None
+            checked = f"wrong: {row.problem}" if row.problem else row.remark
+            rows.append([name, *cells, checked, compiled.pop(row.label, "")])
+        reasons = [f"No estimate for {', '.join(who)}: {why}." for why, who in lacking.items()]
+        headings = ["candidate", "estimated time", "limited by", "in the emulator", "compiles to"]
+        return Table(headings, rows, "\n".join([*notes.values(), *reasons, str(self.origin)]))
 
     def _table(self) -> Table:
         several = len(self.rows) > len(self.labels)
         names = [f"{row.label}, {row.case}" if several else row.label for row in self.rows]
         if self.origin.gpu is None:
-            compiled = dict(self.compiled)
-            found = [
-                [
-                    name,
-                    compiled.pop(row.label, ""),
-                    f"wrong: {row.problem}" if row.problem else row.remark,
-                ]
-                for name, row in zip(names, self.rows, strict=True)
-            ]
-            return Table(["candidate", "compiles to", "in the emulator"], found, self.origin)
+            return self._table_of_estimates(names)
         headings = ["candidate", "µs", "spread", "TFLOP/s", "GB/s", "error"]
         rows = [
             [

@@ -1,6 +1,7 @@
 """The decoder block as a diagram, its launches as timelines, and what changed between two."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import cycle
 from typing import Any
@@ -12,9 +13,10 @@ from warpbook.drawing import style
 from warpbook.drawing.listings import Listing, changes
 from warpbook.drawing.picture import GREY, Picture
 from warpbook.errors import WarpbookError
+from warpbook.estimator.estimate import about
 from warpbook.lessons.decoder.pipeline import Pipeline
-from warpbook.measuring.timelines import GAPS, Timeline
-from warpbook.system.display import Notice, figure_text
+from warpbook.measuring.timelines import GAPS, NO_GAPS, Timeline
+from warpbook.system.display import Notice, figure_text, progress
 
 _W, _H = 1.3, 0.62
 # The colours are those that a timeline gives the baseline's operators.
@@ -40,6 +42,7 @@ _ACROSS, _DOWN = 1.75, 0.85
 _arrow = partial(style.arrow, arrowstyle="-|>", color=GREY, lw=1.2, shrinkA=0, shrinkB=0)
 
 _HATCHES = ("", "///", "...")  # once the colours run out
+_STRIPES = ("////", "xxxx", "....")  # the same, for estimates
 
 
 def decoder_block() -> Picture:
@@ -82,54 +85,76 @@ def launch_diff(old: Pipeline, new: Pipeline) -> Listing:
 
 
 def timeline(run: Timeline) -> Picture | Notice:
-    """A row for each launch, and each operator's share of the time."""
-    if refusal := _refusal([run]):
+    """A row for each launch, and each operator's share of the time, measured or else estimated."""
+    refusal = _refusal([run])
+    estimated = _caption_of_estimates([run])
+    if refusal and not estimated:
         return refusal
+    if estimated:
+        run = replace(run, bars=run.estimated_bars, graph=True)
     with style.figure(1.9 + 0.27 * len(run.bars)) as figure:
-        axes, looks = figure.subplots(), _looks([run])
+        axes, looks = figure.subplots(), _looks([run], estimated)
         for row, bar in enumerate(run.bars):
-            if row:
+            if row and not estimated:
                 idle_from = 1e6 * run.bars[row - 1].end
                 axes.barh(row, 1e6 * bar.start - idle_from, 0.75, idle_from, **looks[GAPS])
             drawn = axes.barh(row, 1e6 * bar.seconds, 0.75, 1e6 * bar.start, **looks[bar.operator])
-            axes.bar_label(drawn, [figure_text(1e6 * bar.seconds)], padding=4, fontsize=11)
+            length = about(bar.seconds) if estimated else figure_text(1e6 * bar.seconds)
+            axes.bar_label(drawn, [length], padding=4, fontsize=11)
         labels = [f"{bar.operator} → {bar.writes}" for bar in run.bars]
         axes.set_yticks(range(len(labels)), labels, fontsize=12)
-        _frame(axes, len(labels), 1.1 * run.seconds)
-        axes.set_title(f"{run.conditions}: {figure_text(1e6 * run.seconds)} µs", loc="left")
-        shares = {n: f"{n} {each / run.seconds:.1%}" for n, each in run.by_operator().items()}
+        _frame(axes, len(labels), (1.3 if estimated else 1.1) * run.seconds, estimated)
+        axes.set_title(f"{run.conditions}: {_total(run, estimated)}", loc="left")
+        shares = {
+            name: f"{name} {seconds / run.seconds:.{0 if estimated else 1}%}"
+            for name, seconds in run.by_operator().items()
+            if name in looks
+        }
         keys = [Patch(label=share, **looks[name]) for name, share in shares.items()]
         figure.legend(handles=keys, loc="outside right upper", title="share of the time")
-        alt = f"A timeline of {len(labels)} launches at {run.conditions}. "
-        return style.finish(figure, alt + ", ".join(shares.values()), run.origin)
+        kind = "An estimated" if estimated else "A"
+        alt = f"{kind} timeline of {len(labels)} launches at {run.conditions}. "
+        return style.finish(figure, alt + ", ".join(shares.values()), estimated or run.origin)
 
 
 def timelines(runs: Mapping[str, Timeline], last: int = 0) -> Picture | Notice:
-    """A strip for each timeline, on one scale. `last` draws only so many, in the same colours."""
+    """A strip for each timeline, on one scale. `last` draws only so many, in the same colours.
+
+    If one has no measurements, all are estimated, so that like is compared with like.
+    """
     if not isinstance(runs, Mapping) or not runs:
         raise WarpbookError('timelines go in a dict by label, such as {"baseline": run}')
-    if refusal := _refusal(runs.values()):
+    refusal, every = _refusal(runs.values()), runs.values()
+    runs = dict(list(runs.items())[-last:])
+    estimated = _caption_of_estimates(list(runs.values()))
+    if refusal and not estimated:
         return refusal
-    looks, runs = _looks(runs.values()), dict(list(runs.items())[-last:])
+    if estimated:
+        runs = {label: replace(run, bars=run.estimated_bars) for label, run in runs.items()}
+    looks = _looks(every, estimated)
     drawn = {GAPS, *(bar.operator for run in runs.values() for bar in run.bars)}
     looks = {name: look for name, look in looks.items() if name in drawn}
     with style.figure(1.7 + 0.55 * len(runs) + 0.3 * (len(looks) > 5)) as figure:
         axes, totals = figure.subplots(), []
         for row, (label, run) in enumerate(runs.items()):
-            whole = axes.barh(row, 1e6 * run.seconds, 0.7, **looks[GAPS])
+            whole = axes.barh(
+                row, 1e6 * run.seconds, 0.7, **looks.get(GAPS, {"fill": False, "lw": 0})
+            )
             for bar in run.bars:
                 axes.barh(row, 1e6 * bar.seconds, 0.7, 1e6 * bar.start, **looks[bar.operator])
-            total = f"{figure_text(1e6 * run.seconds)} µs"
+            total = _total(run, estimated)
             axes.bar_label(whole, [total], padding=6)
             totals.append(f"{label}: {total}")
         labels = [f"{label}\n{len(run.bars)} launches" for label, run in runs.items()]
         axes.set_yticks(range(len(runs)), labels, fontsize=12)
-        _frame(axes, len(runs), 1.16 * max(run.seconds for run in runs.values()))
+        longest = max(run.seconds for run in runs.values())
+        _frame(axes, len(runs), (1.25 if estimated else 1.16) * longest, estimated)
         keys = [Patch(label=name, **look) for name, look in looks.items()]
         figure.legend(handles=keys, loc="outside upper center", ncols=5)
         cases = "; ".join(dict.fromkeys(str(run.case) for run in runs.values()))
-        caption = f"{cases}; {style.credit([run.origin for run in runs.values()])}"
-        return style.finish(figure, f"Timelines on one scale. {'; '.join(totals)}", caption)
+        caption = f"{cases}; {estimated or style.credit([run.origin for run in runs.values()])}"
+        kind = "Estimated timelines" if estimated else "Timelines"
+        return style.finish(figure, f"{kind} on one scale. {'; '.join(totals)}", caption)
 
 
 def _refusal(runs: Iterable[Timeline]) -> Notice | None:
@@ -139,8 +164,27 @@ def _refusal(runs: Iterable[Timeline]) -> Notice | None:
     return style.refusal([run.origin for run in listed])
 
 
-def _looks(runs: Iterable[Timeline]) -> dict[str, dict[str, Any]]:
+def _caption_of_estimates(runs: list[Timeline]) -> str:
+    """Empty unless one has no measurements, and all have estimates for one card."""
+    if all(run.bars for run in runs):
+        return ""
+    found = [run.estimate for run in progress(runs, len(runs), "estimating")]
+    origins = {each.origin if each else "" for each in found}
+    if len(origins) > 1 or not (caption := origins.pop()):
+        return ""
+    return caption if all(run.graph for run in runs) else f"{caption}. {NO_GAPS}"
+
+
+def _total(run: Timeline, estimated: str) -> str:
+    return about(run.seconds) if estimated else f"{figure_text(1e6 * run.seconds)} µs"
+
+
+def _looks(runs: Iterable[Timeline], estimated: str) -> dict[str, dict[str, Any]]:
     """By operator, in order of first launch, so that a colour lasts as later strips are added."""
+    if estimated:
+        names = dict.fromkeys(operator for run in runs for operator, _ in run.names)
+        stripes = (style.estimated(colour, each) for each in _STRIPES for colour in style.SERIES)
+        return dict(zip(names, cycle(stripes), strict=False))
     names = dict.fromkeys(bar.operator for run in runs for bar in run.bars)
     fills = cycle((colour, hatch) for hatch in _HATCHES for colour in style.SERIES)
     return {
@@ -149,7 +193,8 @@ def _looks(runs: Iterable[Timeline]) -> dict[str, dict[str, Any]]:
     } | {GAPS: {"facecolor": "#d0d0d0"}}
 
 
-def _frame(axes: Axes, rows: int, seconds: float) -> None:
-    axes.set(xlabel="time on the GPU, µs", xlim=(0, 1e6 * seconds), ylim=(rows - 0.5, -0.6))
+def _frame(axes: Axes, rows: int, seconds: float, estimated: str) -> None:
+    label = "estimated " * bool(estimated) + "time on the GPU, µs"
+    axes.set(xlabel=label, xlim=(0, 1e6 * seconds), ylim=(rows - 0.5, -0.6))
     axes.xaxis.set_major_formatter(style.plain_numbers)
     axes.tick_params(axis="y", length=0)
