@@ -12,7 +12,6 @@ from warpbook.cli import (
     book,
     check,
     doctor,
-    emulator_bench,
     grade,
     notebooks,
     record,
@@ -105,11 +104,10 @@ def _parser() -> argparse.ArgumentParser:
     ratios = command("bench", "the headline ratios, live or recorded", *gpu, "card")
     ratios.add_argument("--json", action="store_true", help="print JSON")
     either = ratios.add_mutually_exclusive_group()
-    either.add_argument("--plot", type=Path, metavar="FILE.png", help="also save the staircase")
+    either.add_argument("--plot", type=Path, metavar="FILE.png", help="also save a figure")
     either.add_argument("--emulator", action="store_true", help="time the emulator instead")
-    ratios.set_defaults(
-        action=lambda a: emulator_bench.bench(a.json) if a.emulator else bench.bench(a.json, a.plot)
-    )
+    ratios.add_argument("--estimates", action="store_true", help="test the estimates instead")
+    ratios.set_defaults(action=lambda a: bench.bench(a.json, a.plot, a.emulator, a.estimates))
 
     judge = command("check", "judge an answer to an exercise", "replay", "require", "card")
     which = judge.add_mutually_exclusive_group(required=True)

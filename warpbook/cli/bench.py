@@ -3,14 +3,25 @@
 import json
 from pathlib import Path
 
-from warpbook.cli import headlines
+from warpbook.cli import emulator_bench, estimate_bench, headlines
 from warpbook.errors import UnavailableError, WarpbookError
 from warpbook.system.display import Table
 
 
-def bench(as_json: bool, plot: Path | None) -> None:
+def bench(as_json: bool, plot: Path | None, emulator: bool, estimates: bool) -> None:
     if plot and (plot.suffix.lower() != ".png" or not plot.parent.is_dir()):
         raise WarpbookError(f"--plot needs a .png file in a folder that exists, not {plot}")
+    if emulator and estimates:
+        raise WarpbookError("choose one of --emulator and --estimates")
+    if emulator:
+        emulator_bench.bench(as_json)
+    elif estimates:
+        estimate_bench.bench(as_json, plot)
+    else:
+        _ratios(as_json, plot)
+
+
+def _ratios(as_json: bool, plot: Path | None) -> None:
     found = headlines.ratios()
     if as_json:
         print(json.dumps(found, indent=2))

@@ -23,7 +23,7 @@ from warpbook.emulator.registers import Group
 from warpbook.emulator.skipping import MisledError, Skipper
 from warpbook.emulator.threads import Geometry, Threads, Values
 
-_WORK = 0.3  # of the emulator's limit
+_WORK = 1.0  # of the emulator's limit
 _PAGE = 1 << 14  # bytes
 
 

@@ -59,8 +59,9 @@ class Skipper:
 
     def watch(self, group: Group, events: int, instructions: int) -> bool:
         """Note the end of a trip. True when enough of them have been seen."""
-        if group.threads.bits != self._threads:
+        if group.threads.bits != self._threads:  # this trip's tests include threads that have left
             self._threads, self.trips, self._left = group.threads.bits, [], math.inf
+            return False
         compared = group.batch.limits.loops[self.loop].compared
         gaps = {test: a.astype(np.float64) - b for test, (a, b) in compared.items()}
         whole = {n: group[n] for n in self._carried if group[n] is not NEVER_SET}

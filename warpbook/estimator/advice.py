@@ -15,6 +15,8 @@ ADVICE = {
     "array's last index, so that neighbouring threads read neighbouring addresses.",
     "uncoalesced stores": "Each warp's store touches many sectors. Let neighbouring threads write "
     "neighbouring addresses, and reorder the data in shared memory if the loads then suffer.",
+    "fragments in global memory": "A fragment's rows lie far apart, so each access touches many "
+    "lines. Use each fragment for several multiplies, or pass the tiles through shared memory.",
     "accesses to L1": "The loads hit in L1, but there are too many of them. Give each thread "
     "several outputs, so that a value in a register serves more than one.",
     "accesses to shared memory": "Shared memory cannot deliver values as fast as they are used. "

@@ -81,6 +81,8 @@ def link(work: Work, card: Card) -> Link:
 
 
 def _uncoalesced(use: Use) -> str:
+    if use.site.instruction and use.site.instruction.root == "wmma":
+        return "fragments in global memory"
     return "uncoalesced loads" if use.site.verb == "reads" else "uncoalesced stores"
 
 

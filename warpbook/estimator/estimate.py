@@ -80,7 +80,7 @@ class Estimate(Shown):
         ]
 
     def _note(self) -> str:
-        return f"Each bar is the time that one limit would take by itself. All this is {self.origin}."
+        return f"Each bar is the time that one limit would take by itself. It is all {self.origin}."
 
     def __str__(self) -> str:
         width = max(len(name) for name, _, _ in self._bars())

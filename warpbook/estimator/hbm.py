@@ -41,6 +41,10 @@ class Footprint:
         self.is_random = len(most) > _FEW_LINES and len(np.unique(np.diff(most))) > len(most) / 4
         self.loneliness = 2 * len(np.unique(most // 2)) / len(most) - 1  # 0 if lines come in pairs
 
+    def once(self, blocks: int) -> float:
+        """The bytes of the lines that a whole grid uses, if none is counted twice."""
+        return min(self.region.size, self.lines * blocks)
+
     def of(self, blocks: int) -> float:
         """The bytes of the different lines that so many blocks in a row use."""
         across = min(blocks, self._grid[0])
@@ -68,64 +72,69 @@ def footprints(work: Work) -> dict[Region, Footprint]:
     return {region: Footprint(work, region, listed) for region, listed in uses.items()}
 
 
+@dataclass(frozen=True)
+class _Moved:
+    """Bytes of one array that go between L2 and HBM, in the whole launch."""
+
+    read: float
+    written: float
+    lines: float  # the whole of each line that those are in
+    repeats: bool  # whether much of it moves more than once
+
+
 def of(work: Work, card: Card, arrays: list[Footprint], other_bytes: float) -> Transfers:
     """`other_bytes` pass through L2 between one such launch and the next."""
     blocks = work.geometry.blocks
     wave = min(blocks, work.room * card.gpu.sms)
     arrays = [each for each in arrays if each.lines]
-    once = {each: min(each.region.size, each.lines * blocks) for each in arrays}
-    at_once = {each: min(each.region.size, each.of(wave)) for each in arrays}
-    between_launches = card.misses(sum(once.values()) + other_bytes)
-    between_waves = card.misses(sum(at_once.values()))
-
-    moved = {}
-    for each in arrays:
-        # Blocks that run at the same time fetch a line once. Do later ones fetch it again?
-        again = between_waves * max(0, at_once[each] * blocks / wave - once[each])
-        if blocks == wave and each.is_private:  # then any excess is a block's own second pass
-            again = between_waves * (each.lines * blocks - once[each])
-        if each.is_random:
-            lost = max(0, 1 - card.gpu.l2_bytes / 2 / each.region.size)
-            again = lost * (each.lines * blocks - once[each])
-        lines = between_launches * (once[each] + again)
-        read, written = (
-            min(lines, n * blocks * between_launches) for n in (each.read, each.written)
-        )
-        if 0 < each.stored * blocks * between_launches < 0.9 * written:
-            read = max(
-                read, min(lines, 2 * written)
-            )  # the rest of a sector has to be fetched first
-        moved[each] = (read, written, lines)
+    lost = card.misses(sum(each.once(blocks) for each in arrays) + other_bytes)
+    crowded = card.misses(sum(min(each.region.size, each.of(wave)) for each in arrays))
+    moved = {each: _moved(each, card, blocks, wave, lost, crowded) for each in arrays}
 
     # HBM loses time when it turns from reading to writing, and most when it does as much of each.
-    reads, writes = (sum(each[i] for each in moved.values()) for i in (0, 1))
+    reads, writes = sum(m.read for m in moved.values()), sum(m.written for m in moved.values())
     mixed = 4 * reads * writes / max(reads + writes, 1) ** 2
     sector = card["HBM read"] + mixed * (card["HBM copy"] - card["HBM read"])
-    found = []
-    for each, (read, written, lines) in moved.items():
-        line = card["HBM line"] + each.loneliness * (card["HBM lone line"] - card["HBM line"])
-        visits = lines / LINE * ((read > 0) + (written > 0))
-        cycles = max((read + written) / SECTOR * sector, visits * line)
-        found += _by_line(work, each, cycles / blocks, read + written, lines > 1.5 * once[each])
-    shares = {
-        each.region: min(1, m[0] / (each.read * blocks)) for each, m in moved.items() if each.read
-    }
+    found, shares = [], {}
+    for array, each in moved.items():
+        # However little of a line is wanted, finding it takes time.
+        line = card["HBM line"] + array.loneliness * (card["HBM lone line"] - card["HBM line"])
+        visits = each.lines / LINE * ((each.read > 0) + (each.written > 0))
+        cycles = max((each.read + each.written) / SECTOR * sector, visits * line)
+        found += _by_line(work, array, each, cycles / blocks)
+        shares[array.region] = min(1, each.read / max(array.read * blocks, 1))
     return Transfers(found, shares)
 
 
-def _by_line(
-    work: Work, array: Footprint, cycles: float, moved: float, repeats: bool
-) -> list[Cost]:
-    """An array's cost, shared among the lines that first touch its sectors."""
-    mean, uses = work.sample.mean, array.uses
-    wanted = work.geometry.blocks * sum(mean(use.counts["bytes"]) for use in uses)
+def _moved(
+    array: Footprint, card: Card, blocks: int, wave: int, lost: float, crowded: float
+) -> _Moved:
+    """L2 loses the share `lost` between launches, and `crowded` between waves of blocks."""
+    size, once = array.region.size, array.once(blocks)
+    if array.is_random:  # a line is found only by chance
+        again = max(0, 1 - card.gpu.l2_bytes / 2 / size) * (array.lines * blocks - once)
+    elif blocks == wave and array.is_private:  # any excess is a block's own second pass
+        again = crowded * (array.lines * blocks - once)
+    else:  # blocks that run at the same time fetch a line once, and later ones may fetch it again
+        again = crowded * max(0, min(size, array.of(wave)) * blocks / wave - once)
+    lines = lost * (once + again)
+    read, written = (min(lines, lost * blocks * each) for each in (array.read, array.written))
+    if 0 < lost * blocks * array.stored < 0.9 * written:
+        read = max(read, min(lines, 2 * written))  # the rest of each sector has to be fetched first
+    return _Moved(read, written, lines, repeats=again > once / 2)
+
+
+def _by_line(work: Work, array: Footprint, moved: _Moved, cycles: float) -> list[Cost]:
+    """An array's cost, shared among the lines of source that first touch its sectors."""
+    counts = list(map(work.means, array.uses))
+    wanted = work.geometry.blocks * sum(count["bytes"] for count in counts)
     cause = "traffic to HBM"
-    if moved > 2 * wanted:
+    if moved.read + moved.written > 1.5 * wanted:
         cause = "scattered accesses to HBM"
-    elif repeats:
+    elif moved.repeats:
         cause = "reading the same data from HBM again"
-    parts = [mean(use.counts["hbm_sectors"] + use.counts["dirty_sectors"]) for use in uses]
+    parts = [count["hbm_sectors"] + count["dirty_sectors"] for count in counts]
     return [
         Cost(costs.HBM, cause, use.line, cycles * part / sum(parts))
-        for use, part in zip(uses, parts, strict=True)
+        for use, part in zip(array.uses, parts, strict=True)
     ]

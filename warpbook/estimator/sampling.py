@@ -14,7 +14,7 @@ _GOLDEN = 0.6180339887  # steps of this spread evenly, and never fall in step wi
 
 @dataclass(frozen=True)
 class Sample:
-    blocks: tuple[int, ...]  # linear numbers, starting with the grid's first
+    blocks: tuple[int, ...]  # linear numbers
     shares: Values  # of the grid, that each stands for
     # The places in `blocks` of one block and of the next along x, and the same along y.
     pairs: tuple[tuple[int, int] | None, ...] = (None, None)
@@ -29,7 +29,7 @@ def spread(grid: tuple[int, ...], threads: int) -> Sample:
     count = min(max(_THREADS // threads, _FEWEST), _MOST)
     if total <= count + 3:
         return _with_neighbours(grid, dict.fromkeys(range(total), 1 / total))
-    shares = {0: 0.0}
+    shares: dict[int, float] = {}
     for n in range(count):
         block = int((n + (n + 1) * _GOLDEN % 1) / count * total)
         if total // width >= count:

@@ -16,20 +16,29 @@ from warpbook.emulator.memory.regions import Region
 from warpbook.emulator.observing import Log, Skip
 from warpbook.emulator.ptx.syntax import Instruction
 from warpbook.emulator.threads import Values
-from warpbook.models.memory import BANK_BYTES, BANKS, LINE, SECTOR, wavefronts
+from warpbook.estimator import requests
+from warpbook.estimator.requests import LINE_MASK, OWNER_SHIFT, SECTORS_IN, Requests
+from warpbook.models.memory import LINE
 
-_BLOCK_SHIFT = 36  # a key is a block's place in the sample, above the number of a line
-_TAGS = 4  # lines that L1 can look up in a cycle
-_LINES = (1 << _BLOCK_SHIFT) - 1
-# By the mask of a line's four sectors: how many it has, and the mask of the 64-byte halves that
-# they are in. HBM delivers nothing smaller.
-_SECTORS = np.array([mask.bit_count() for mask in range(16)])
+# By the mask of a line's sectors: that of the 64-byte halves that they are in, as HBM sends them.
 _HALVES = np.array([3 * bool(mask & 3) + 12 * bool(mask & 12) for mask in range(16)], np.uint8)
 
 
 @dataclass
 class Use:
-    """What one instruction does to one array. Each count has a number for each sampled block."""
+    """What one instruction does to one array. Each count has a number for each sampled block.
+
+    turns          times that the block ran it
+    requests       times that a warp ran it
+    bytes          that those asked for
+    wavefronts     steps that L1 or shared memory takes to serve them
+    lines, sectors that they are in, added up over the requests
+    l2_...         the `lines` and `sectors` that L1 lacks, and the turns that lack any: `waits`
+    hbm_...        the same for L2
+    dirty_...      those that it is the first to write
+    queue          for atomics in shared memory: turns at the busiest bank
+    rivals         and, at the busiest address, the lanes times the other warps there
+    """
 
     site: Site
     line: int
@@ -45,26 +54,16 @@ class Traffic:
 
     def lines_of(self, region: Region, block: int) -> Values:
         keys = self.lines[region]
-        lines: Values = keys[keys >> _BLOCK_SHIFT == block] & _LINES
+        lines: Values = keys[keys >> OWNER_SHIFT == block] & LINE_MASK
         return lines
 
     def updates_of(self, region: Region, shares: Values) -> tuple[Values, Values]:
         """Its lines, and an average block's atomics on each of their sectors."""
         keys = self.lines[region]
-        lines, places = np.unique(keys & _LINES, return_inverse=True)
+        lines, places = np.unique(keys & LINE_MASK, return_inverse=True)
         updates = np.zeros((len(lines), 4))
-        np.add.at(updates, places, self.updates[region] * shares[keys >> _BLOCK_SHIFT, None])
+        np.add.at(updates, places, self.updates[region] * shares[keys >> OWNER_SHIFT, None])
         return lines, updates
-
-
-@dataclass(frozen=True)
-class _Shape:
-    """All that follows from the pattern of an access, wherever in the array it starts."""
-
-    counts: dict[str, Values]  # by block of the batch
-    keys: Any = None  # in global memory: each block's different lines
-    masks: Any = None  # the sectors that it wants of each
-    updates: Any = None  # for each, the atomics that go one after another
 
 
 class _Cache:
@@ -74,8 +73,8 @@ class _Cache:
         self._came = np.full(lines, -np.inf)
         self._held = np.zeros(lines, np.uint8)
 
-    def missing(self, lines: Values, blocks: Values, masks: Values) -> Values:
-        """Of the sectors that are wanted, those that it lacks. Afterwards it has them."""
+    def misses(self, name: str, lines: Values, blocks: Values, masks: Values) -> dict[str, Values]:
+        """Counts of what it lacks of the sectors that are wanted. Afterwards it has them."""
         gone = self.clock[blocks] - self._came[lines] >= self._room
         held = np.where(gone, 0, self._held[lines])
         self._held[lines] = held | masks
@@ -83,12 +82,14 @@ class _Cache:
         arriving = np.bincount(blocks[gone], minlength=len(self.clock))
         self._came[lines[gone]] = self.clock[blocks[gone]]
         self.clock = self.clock + arriving
-        absent: Values = masks & ~held
-        return absent
+        absent = masks & ~held
+        missed = np.bincount(blocks, absent > 0, len(self.clock))
+        sectors = np.bincount(blocks, SECTORS_IN[absent], len(self.clock))
+        return {f"{name}_lines": missed, f"{name}_sectors": sectors, f"{name}_waits": missed > 0}
 
 
 def follow(
-    log: Log, widths: Mapping[Instruction, int], grouped: set[Instruction], l1: float, l2: float
+    log: Log, widths: Mapping[Any, int], grouped: set[Instruction], l1: float, l2: float
 ) -> Traffic:
     """`l1` and `l2` are a block's bytes of each cache.
 
@@ -97,7 +98,11 @@ def follow(
     """
     blocks, weights = log.geometry.blocks, log.weights()
     accesses = {i: each for i, each in enumerate(log.events) if isinstance(each, Access)}
-    shapes = {i: _shape(each, widths, grouped) for i, each in accesses.items()}
+    shapes = {
+        place: requests.of(each, max(each.site.width, widths.get(ptx, 0)), ptx in grouped)
+        for place, each in accesses.items()
+        for ptx in [each.site.instruction]
+    }
     lines, numbers = _numbered(accesses, shapes, log.geometry.slots)
     total = sum(map(len, lines.values()))
     near, far = _Cache(total, blocks, l1), _Cache(total, blocks, l2)
@@ -117,24 +122,13 @@ def follow(
         shape, first = shapes[place], event.clocks.first_slot // log.geometry.slots
         found = {name: _placed(each, first, blocks) for name, each in shape.counts.items()}
         if event.region.space == "global":
-            own, owners, masks = numbers[place], (shape.keys >> _BLOCK_SHIFT) + first, shape.masks
-
-            def count(level: str, absent: Values, owners: Values = owners) -> dict[str, Values]:
-                missed = np.bincount(owners, absent > 0, blocks)
-                sectors = np.bincount(owners, _SECTORS[absent], blocks)
-                waits = missed > 0
-                return {
-                    f"{level}_lines": missed,
-                    f"{level}_sectors": sectors,
-                    f"{level}_waits": waits,
-                }
-
+            own, owners, masks = numbers[place], (shape.keys >> OWNER_SHIFT) + first, shape.masks
             if event.site.verb == "reads":
-                found |= count("l2", near.missing(own, owners, masks))
+                found |= near.misses("l2", own, owners, masks)
             if event.site.verb != "writes":
-                found |= count("hbm", far.missing(own, owners, _HALVES[masks]))
+                found |= far.misses("hbm", own, owners, _HALVES[masks])
             if event.site.verb != "reads":
-                found |= count("dirty", dirty.missing(own, owners, masks))
+                found |= dirty.misses("dirty", own, owners, masks)
             if event.site.verb == "updates":
                 updates[own] += weights[place] * shape.updates
         key = (event.site, event.line, event.region)
@@ -154,7 +148,7 @@ def _placed(counts: Values, first: int, blocks: int) -> Values:
 
 
 def _numbered(
-    accesses: Mapping[int, Access], shapes: Mapping[int, _Shape], slots: int
+    accesses: Mapping[int, Access], shapes: Mapping[int, Requests], slots: int
 ) -> tuple[dict[Region, Values], dict[int, Values]]:
     """Each array's different keys. Then, for each access, its keys' places among all of those."""
     keys: dict[Region, dict[int, Values]] = defaultdict(dict)
@@ -162,7 +156,7 @@ def _numbered(
         if (region := access.region).space == "global":
             line = (region.address % LINE + access.start) // LINE
             block = access.clocks.first_slot // slots
-            keys[region][place] = shapes[place].keys + line + (block << _BLOCK_SHIFT)
+            keys[region][place] = shapes[place].keys + line + (block << OWNER_SHIFT)
     lines, numbers, start = dict[Region, Values](), dict[int, Values](), 0
     for region, listed in keys.items():
         lines[region], places = np.unique(np.concatenate([*listed.values()]), return_inverse=True)
@@ -170,84 +164,3 @@ def _numbered(
         numbers |= dict(zip(listed, np.split(places + start, ends), strict=False))
         start += len(lines[region])
     return lines, numbers
-
-
-def _shape(access: Access, widths: Mapping[Instruction, int], grouped: set[Instruction]) -> _Shape:
-    site, pattern, threads = access.site, access.pattern, access.threads
-    is_global = access.region.space == "global"
-    width = max(site.width, widths.get(site.instruction, 0) if site.instruction else 0)
-    shift = (access.region.address + access.start) % (LINE if is_global else max(width, BANK_BYTES))
-    as_one = site.instruction in grouped
-
-    def work() -> _Shape:
-        lanes = threads.by_warp(pattern.offsets + shift, absent=-1)
-        owners, blocks = threads.warps // threads.sets.geometry.warps, threads.sets.blocks
-
-        def by_block(each: Any) -> Values:
-            return np.bincount(owners, np.broadcast_to(each, len(owners)), blocks)
-
-        ordered = np.sort(lanes, axis=1)
-        present = ordered >= 0
-        if access.region.space == "local":  # lanes are side by side only if their indices agree
-            rows = (present & (_ranks(ordered) == 0)).sum(axis=1)
-            return _Shape({"requests": by_block(1), "lines": by_block(rows)})
-        steps = wavefronts(lanes, width, site.may_pair and site.verb == "reads" and not is_global)
-        if is_global:
-            tags = (present & (_ranks(ordered // LINE) == 0)).sum(axis=1)
-            steps = np.maximum(steps, -(-tags // _TAGS))
-        counts = {
-            "turns": by_block(1).clip(max=1),
-            "requests": by_block(1),
-            "bytes": by_block((present & (_ranks(ordered) == 0)).sum(axis=1) * site.width),
-            "wavefronts": by_block(steps),
-        }
-        rank = _ranks(ordered) * (not as_one) if site.verb == "updates" else np.zeros_like(ordered)
-        if site.verb == "updates":
-            counts["repeats"] = by_block((rank * present).max(axis=1) + 1)
-            turns = present & (_ranks(ordered) == 0) if as_one else present
-            banks = np.arange(len(lanes))[:, None] * BANKS + ordered // BANK_BYTES % BANKS
-            queues = np.bincount(banks[turns], minlength=lanes.size).reshape(-1, BANKS)
-            counts["queue"] = by_block(queues.max(axis=1))
-            places, many = np.unique(
-                ((owners[:, None] << _BLOCK_SHIFT) + ordered)[turns], return_counts=True
-            )
-            crowd = np.zeros(blocks)
-            np.maximum.at(crowd, places >> _BLOCK_SHIFT, many)
-            counts["rivals"] = crowd * (
-                crowd * counts["requests"] / counts["queue"].clip(1) - 1
-            ).clip(0)
-        if not is_global:
-            return _Shape(counts)
-
-        # A request goes to L2 a line at a time. Atomics on one address need a request each.
-        warp = np.broadcast_to(np.arange(len(lanes))[:, None], lanes.shape)[present]
-        requests = (warp * 32 + rank[present] << _BLOCK_SHIFT) + ordered[present] // LINE
-        requests, wanted = _merged(requests, 1 << ordered[present] // SECTOR % 4)
-        senders = owners[(requests >> _BLOCK_SHIFT) // 32]
-        counts["lines"] = np.bincount(senders, minlength=blocks)
-        counts["sectors"] = np.bincount(senders, _SECTORS[wanted], blocks)
-        each = (senders << _BLOCK_SHIFT) + (requests & _LINES)
-        keys, masks = _merged(each, wanted)
-        updates = np.zeros((len(keys), 4))
-        if site.verb == "updates":
-            np.add.at(updates, np.searchsorted(keys, each), wanted[:, None] >> np.arange(4) & 1)
-        return _Shape(counts, keys, masks, updates)
-
-    return pattern.once(
-        ("estimate", site.verb, site.width, width, shift, access.region.space, as_one), work
-    )
-
-
-def _ranks(ordered: Values) -> Values:
-    """For each lane of sorted rows, how many lanes before it have the same address."""
-    places = np.arange(ordered.shape[1])
-    firsts = np.where(np.diff(ordered, axis=1, prepend=-2) != 0, places, 0)
-    ranks: Values = places - np.maximum.accumulate(firsts, axis=1)
-    return ranks
-
-
-def _merged(keys: Values, masks: Values) -> tuple[Values, Values]:
-    """The different keys, each with the union of its masks."""
-    order = np.argsort(keys, kind="stable")
-    starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-    return keys[order][starts], np.bitwise_or.reduceat(masks[order], starts).astype(np.uint8)

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from warpbook.compiler.nvrtc import Compiled
+from warpbook.emulator.memory.access import Access
 from warpbook.emulator.observing import Log
 from warpbook.emulator.program import Program
 from warpbook.emulator.ptx.syntax import Instruction
-from warpbook.emulator.threads import Geometry
+from warpbook.emulator.threads import Geometry, Values
 from warpbook.estimator import counts, machine_code, sampling, traffic
 from warpbook.estimator.counts import Count
 from warpbook.estimator.machine_code import Stretch
@@ -18,7 +19,7 @@ from warpbook.estimator.sampling import Sample
 from warpbook.estimator.traffic import Traffic, Use
 from warpbook.models.hardware import Gpu, blocks_per_sm, ceil_div
 
-_BUSIER = 4  # times the others' work, which marks a first block that is not typical
+_FEW_AT_WORK = 0.25  # of the grid
 _L1_BESIDE_SHARED = 28 << 10  # an SM's L1 and shared memory are one store, and this is only L1's
 
 
@@ -51,11 +52,10 @@ def gather(
         return observe(Geometry(geometry.grid, geometry.block, sample.blocks))
 
     sample = sampling.spread(geometry.grid, geometry.threads)
-    ptx = counts.of_ptx(log := run(sample))
-    done = sum(len(block.instructions) * count.warps for block, count in ptx.items())
-    if not sample.shares[0] and np.ravel(done)[0] > _BUSIER * sample.mean(done):
-        sample = sampling.crowded_at_start(geometry.grid)
-        ptx = counts.of_ptx(log := run(sample))
+    log = run(sample)
+    if len(sample.blocks) < geometry.blocks and sample.mean(_at_work(log)) < _FEW_AT_WORK:
+        log = run(sample := sampling.crowded_at_start(geometry.grid))
+    ptx = counts.of_ptx(log)
     stretches = machine_code.read(program, compiled)
     sass = counts.of_sass(program, stretches, ptx, geometry.warps)
 
@@ -81,3 +81,12 @@ def gather(
     }
     found = traffic.follow(log, widths, grouped, l1 / resident, l2)
     return Work(geometry, compiled, room, resident, sample, stretches, sass, found, kept)
+
+
+def _at_work(log: Log) -> Values:
+    """For each block of the sample, whether it touched global memory."""
+    found = np.zeros(log.geometry.blocks, bool)
+    for event in log.events:
+        if isinstance(event, Access) and event.region.space == "global" and not found.all():
+            found[event.threads.block + event.clocks.first_slot // log.geometry.slots] = True
+    return found
