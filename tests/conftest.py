@@ -28,6 +28,17 @@ def default_settings(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def no_estimates(default_settings, monkeypatch):
+    """An estimate would add half a second or more to every pass."""
+    monkeypatch.setenv(settings.NO_ESTIMATES, "1")
+
+
+@pytest.fixture
+def with_estimates(no_estimates, monkeypatch):
+    monkeypatch.delenv(settings.NO_ESTIMATES)
+
+
+@pytest.fixture(autouse=True)
 def work_folder(default_settings, tmp_path, monkeypatch):
     """No test sees the real work/."""
     monkeypatch.setenv(settings.WORK, str(tmp_path / "work"))

@@ -114,9 +114,13 @@ def _parser() -> argparse.ArgumentParser:
     which.add_argument("exercise", nargs="?", metavar="EXERCISE", help="a name from --list")
     which.add_argument("--list", action="store_true", help="print the exercises' names")
     which.add_argument("--solutions", action="store_true", help="judge every solution")
+    text = "estimate every solution and starter again, for passes to be compared with"
+    which.add_argument("--estimates", action="store_true", help=text)
     text = "the answer; by default, the copy in work/"
     judge.add_argument("file", nargs="?", type=Path, metavar="FILE", help=text)
-    judge.set_defaults(action=lambda a: check.check(a.exercise, a.file, a.list, a.solutions))
+    judge.set_defaults(
+        action=lambda a: check.check(a.exercise, a.file, a.list, a.solutions, a.estimates)
+    )
 
     grade.declare(command("grade", "judge a class's answers into a CSV", "replay", "require"))
 

@@ -56,7 +56,9 @@ def build(solutions: bool = True) -> None:
     # Sphinx warns only about what it rereads, and keeps the pictures of pages that have gone.
     for stale in (site, for_colab, site.with_name(".doctrees"), site.with_name("jupyter_execute")):
         shutil.rmtree(stale, ignore_errors=True)
-    course = _course(root) if solutions else withholding.without_solutions(_course(root))
+    course = _course(root)
+    if not solutions:
+        course = withholding.without_solutions(withholding.with_current_estimates(course, root))
     with tempfile.TemporaryDirectory() as folder:
         source = root if solutions else _write(course, Path(folder, "book"))
         configured = Path(folder, "config.yml")

@@ -7,11 +7,15 @@ from pathlib import Path
 
 from warpbook import paths
 from warpbook.errors import DefinitionError
-from warpbook.judge import catalogue, checking
+from warpbook.judge import catalogue, checking, yardsticks
 from warpbook.system import settings
+from warpbook.system.files import write_whole
 
 
-def check(name: str, file: Path | None, list_names: bool, solutions: bool) -> int:
+def check(name: str, file: Path | None, list_names: bool, solutions: bool, estimates: bool) -> int:
+    if estimates:
+        renew_estimates()
+        return 0
     if list_names:
         print(*catalogue.suffixes(), sep="\n")
         return 0
@@ -21,6 +25,12 @@ def check(name: str, file: Path | None, list_names: bool, solutions: bool) -> in
     verdict = checking.check(name, file)
     print(verdict)
     return 0 if verdict.passed else 1
+
+
+def renew_estimates() -> None:
+    paths.require_solutions()
+    write_whole(paths.root() / yardsticks.FILE, yardsticks.file_text(afresh=True))
+    print(f"{yardsticks.FILE} has the estimates of every solution and starter.")
 
 
 def every_exercise() -> int:

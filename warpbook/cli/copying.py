@@ -140,6 +140,7 @@ def _release(solutions: bool) -> Files:
     files = course_files.read(source, course_files.parts()) | {_SCRIPT: _SCRIPT_TEXT}
     if solutions:
         return files
+    files = withholding.with_current_estimates(files, source)
     return withholding.without_solutions(files) | withholding.definitions_left_out(files)
 
 

@@ -13,6 +13,8 @@ from warpbook.cli.course_files import Files
 from warpbook.compiler import text
 from warpbook.cuda_cells import syntax
 from warpbook.errors import WarpbookError
+from warpbook.judge import yardsticks
+from warpbook.system import settings
 
 FOLDER = "solutions/"
 NOTICE = "*This copy of the course has no solutions, so this cell is not run:*"
@@ -41,6 +43,14 @@ def without_solutions(files: Files) -> Files:
             except (ValueError, KeyError, TypeError, yaml.YAMLError) as error:
                 raise WarpbookError(f"cannot take the solutions out of {name}: {error}") from None
     return kept
+
+
+def with_current_estimates(files: Files, root: Path) -> Files:
+    """Once the solutions are gone, nothing can tell that an estimate of one is stale."""
+    if yardsticks.FILE not in files:
+        return files
+    with settings.changed({settings.ROOT: root}):
+        return files | {yardsticks.FILE: yardsticks.file_text(afresh=False).encode()}
 
 
 def definitions_left_out(names: Iterable[str]) -> Files:

@@ -82,6 +82,19 @@ class Exercise(Task):
             verdict = error.verdict.with_notes(compiling.swapped_names(first, self.small[0]))
         return compiling.with_warnings(verdict, first)
 
+    def to_estimate(self, answer: Answer, path: Path, verdict: Verdict) -> tuple[Kernel, Case]:
+        return self._kernel(answer, path), self.large
+
+    def does_the_job(self, kernel: Kernel) -> bool:
+        """Whether the emulator finds it right at every size, whatever the budgets and rules say."""
+        try:
+            _, reports, gap = self._emulate_small(kernel, go_on=False)
+            if gap is None:
+                gap = large_sizes.examine(kernel, self.small, reports, self.large, prove=True).doubt
+        except RejectedError:
+            return False
+        return gap is None
+
     def _examine(self, kernel: Kernel) -> Verdict:
         """Small cases, then rules and budgets, then large sizes, and last the GPU."""
         has_gpu = on_gpu.is_used()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from warpbook import paths
 from warpbook.errors import CompileError, DefinitionError, WarpbookError
-from warpbook.judge import catalogue, compiling
+from warpbook.judge import catalogue, compiling, estimating
 from warpbook.judge.answers import Answer
 from warpbook.judge.task import Task
 from warpbook.judge.verdict import RejectedError, Verdict, stopped
@@ -30,8 +30,8 @@ def judge(
 ) -> Verdict:
     """Whatever is wrong with the answer is returned. What is wrong with the machine is raised.
 
-    The answer is judged in a process and a folder of its own. `quiet` shows no progress, and runs
-    no profiler. With `starter_counts`, the starter is judged like any other answer.
+    The answer is judged in a process and a folder of its own. `quiet` shows no progress, runs no
+    profiler and makes no estimate. With `starter_counts`, the starter is judged like any other.
     """
     starter = None if starter_counts else task.starter_text
     if starter is not None and answer.built is None and answer.source.strip() == starter.strip():
@@ -87,4 +87,7 @@ def _examine(task: Task, answer: Answer, path: Path, starter: str | None, profil
     if not (profile and verdict.passed):
         return verdict
     with isolation.stage(lambda _: verdict):  # it stands even if the profiler runs out of time
-        return task.profile(answer, path, verdict)
+        profiled = task.profile(answer, path, verdict)
+    if settings.current().no_estimates:
+        return profiled
+    return estimating.added(task, answer, path, profiled)

@@ -6,6 +6,7 @@ import time
 import tracemalloc
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from warpbook.judge.answers import Answer
 from warpbook.judge.exercise import Exercise, cuda_answer
 from warpbook.judge.task import Task
 from warpbook.judge.verdict import Verdict
+from warpbook.kernel import Kernel
 from warpbook.measuring.case import Case, allocate
 
 _AWKWARD = (67, 33, 19, 5, 7, 3)  # none is a multiple of any tile
@@ -49,8 +51,15 @@ class OperatorTask(Task):
             return Verdict(
                 "signature", f"{found}, and the judge calls one.", hint=hint * bool(names)
             )
-        small, large = _small_cases(self.operator), _large_case(self.operator)
+        small, large = _small_cases(self.operator), self._large
         return Exercise(self.name, names[0], small, large).examine(answer, path).named(names[0])
+
+    def to_estimate(self, answer: Answer, path: Path, verdict: Verdict) -> tuple[Kernel, Case]:
+        return answer.built or Kernel.from_file(path, verdict.exercise), self._large
+
+    @cached_property
+    def _large(self) -> Case:
+        return _large_case(self.operator)
 
 
 def _small_cases(operator: Operator) -> tuple[Case, ...]:

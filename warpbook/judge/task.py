@@ -10,12 +10,13 @@ from warpbook.compiler import text
 from warpbook.errors import WarpbookError
 from warpbook.judge.answers import Answer
 from warpbook.judge.verdict import Verdict
+from warpbook.measuring.case import Candidate, Case
 
 FOLDER = Path("workshops", "exercises")
 
 
 class Task(ABC):
-    """`is_starter`, `examine` and `profile` run in the judge's child process."""
+    """`is_starter`, `examine`, `profile` and `to_estimate` run in the judge's child process."""
 
     name: str
     suffix: ClassVar[str] = ".cu"
@@ -67,6 +68,12 @@ class Task(ABC):
     def profile(self, answer: Answer, path: Path, verdict: Verdict) -> Verdict:
         """The verdict on a pass, with whatever helps to make it faster."""
         return verdict
+
+    def to_estimate(
+        self, answer: Answer, path: Path, verdict: Verdict
+    ) -> tuple[Candidate, Case] | None:
+        """For a pass: the answer and the case whose time is to be estimated, if there are any."""
+        return None
 
     def notes_on(self, given: object, answer: Answer) -> list[str]:
         """How the saved answer differs from what the cell gave."""

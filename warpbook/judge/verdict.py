@@ -7,6 +7,7 @@ from typing import Literal
 
 from warpbook.drawing.picture import GREEN, GREY, ORANGE, RED, Picture
 from warpbook.errors import WarpbookError
+from warpbook.estimator import Estimate
 from warpbook.system.display import Shown, Table, callout, listing, paragraph
 from warpbook.system.isolation import Stop
 
@@ -71,6 +72,8 @@ class Verdict(Shown):
     counts: Mapping[str, int] = field(default_factory=dict, hash=False)  # a capstone attempt's
     warnings: str = ""  # the compiler's
     provisional: bool = False  # the machine may be behind it, and not the answer: try again
+    estimate: Estimate | None = field(default=None, hash=False)  # of a pass, at the large size
+    comparison: str = ""  # of that with the solution's and the starter's
 
     @property
     def passed(self) -> bool:
@@ -104,6 +107,8 @@ class Verdict(Shown):
             self.warnings and f"The compiler warns:\n{self.warnings}",
             self.printed and f"The kernel printed:\n{self.printed}",
             self.hint and f"Hint: {self.hint}",
+            self.comparison,
+            str(self.estimate or ""),
             *self.notes,
         ]
         return "\n".join(filter(None, parts))
@@ -120,6 +125,8 @@ class Verdict(Shown):
             self.warnings and paragraph("The compiler warns:") + listing(self.warnings),
             self.printed and paragraph("The kernel printed:") + listing(self.printed),
             self.hint and paragraph(f"Hint: {self.hint}"),
+            self.comparison and paragraph(self.comparison),
+            self.estimate.html() if self.estimate else "",
             *(paragraph(note, "; font-size: 0.85em") for note in self.notes),
         ]
         return callout(parts, colour)

@@ -21,6 +21,7 @@ AS_CARD = "WARPBOOK_AS_CARD"
 AS_T4 = "WARPBOOK_AS_T4"  # short for AS_CARD=T4
 GPU_WAIT = "WARPBOOK_GPU_WAIT"
 LOCKS = "WARPBOOK_LOCKS"
+NO_ESTIMATES = "WARPBOOK_NO_ESTIMATES"
 # A process sets these two for its children.
 DEVICE = "WARPBOOK_DEVICE"  # the index of the GPU that it uses
 HOLDING = "WARPBOOK_HOLDING"  # the GPUs on which it is already this process's turn
@@ -46,6 +47,7 @@ class Settings:
     as_card: str  # the one of COMMON_CARDS that the GPU passes for, or ""
     gpu_wait: float  # the most seconds to wait for a turn on the GPU
     locks: Path  # the folder of the GPU's queue, which has to be the same for every user
+    no_estimates: bool  # a pass gets no estimate of its time
 
     def requires(self, feature: str) -> bool:
         """Whether this feature has to run on the GPU."""
@@ -64,6 +66,7 @@ def current() -> Settings:
         as_card=_card(os.environ.get(AS_CARD, "").strip() or "T4" * _flag(AS_T4)),
         gpu_wait=_seconds(GPU_WAIT, 300),
         locks=_path(LOCKS) or Path("/tmp"),
+        no_estimates=_flag(NO_ESTIMATES),
     )
     if settings.replay and settings.require_gpu:
         raise WarpbookError(

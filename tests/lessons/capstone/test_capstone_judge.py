@@ -10,6 +10,7 @@ from cheats import HONEST, RIGHT, caching, private_histogram, swiglu, tiring
 from pretend_card import EmulatingCard
 
 from warpbook import Kernel, check
+from warpbook.capstone import Capstone
 from warpbook.errors import UnavailableError
 from warpbook.judge import on_gpu
 from warpbook.judge.verdict import Verdict
@@ -184,14 +185,16 @@ def test_the_limit_on_size():
     assert "limit is 50,000" in judged(SWIGLU, HONEST + " " * 50_000).message
 
 
-def test_an_attempt_that_fills_the_gpu_is_better_than_one_block_with_less_traffic():
-    def attempt(grid):
-        verdict = judged(CAPSTONES["capstone_histogram"], private_histogram(grid))
-        return Attempt(0, "", "", "", cause=verdict.cause, counts=verdict.counts)
-
-    one, many = attempt("1"), attempt("sm_count() * 4")
-    assert one.traffic < many.traffic and best([many, one]) is many
-    assert "only 1 block" in one.outcome and "only" not in many.outcome
+@pytest.mark.slow
+def test_an_attempt_that_fills_the_gpu_is_better_than_one_block_with_less_traffic(with_estimates):
+    project = Capstone("histogram")
+    many, one = (
+        project.attempt(private_histogram(grid), hypothesis=grid, prediction="1 ms")
+        for grid in ("sm_count() * 4", "1")
+    )
+    assert one.traffic < many.traffic and one.estimate > 50 * many.estimate
+    assert best(project.attempts) == many and "too few blocks" in one.profile
+    assert [row[0] for row in project.table().rows] == ["0 start", "1 student *", "2 student"]
 
 
 @pytest.fixture

@@ -20,12 +20,17 @@ def run(path):
     return replay(str(paths.root() / path))
 
 
-def test_the_kickoff(monkeypatch):
+def test_the_kickoff(monkeypatch, with_estimates):
     nb, in_notebook = key_log.during(lambda: run("lectures/l8_3_capstone_kickoff.ipynb"))
     assert all(each.large.intensity < 300 for each in nb.operators.values())
     assert round(float(nb.later[2, 2])) == 60 and round(float(nb.later[2, 1])) == 10
-    assert 61_440 < nb.turn.traffic < nb.demo.attempts[0].traffic / 3
-    assert nb.cheat.attempts[1].cause == "not-repeatable"
+    starter = nb.demo.attempts[0]
+    before, after = (
+        each.counts["global_load_sectors"] + each.counts["global_store_sectors"]
+        for each in (starter, nb.turn)
+    )
+    assert 49_152 < after < before / 3 and nb.turn.estimate < starter.estimate / 2
+    assert nb.caught.cause == "not-repeatable"
     assert not Capstone("swiglu").file.exists()  # the cheat must not become the student's file
     for name in ("swiglu", "heat"):
         _, library, solution, copy = (timing.seconds for timing in nb.runs[name])
@@ -39,10 +44,10 @@ def test_the_kickoff(monkeypatch):
     assert len(asked) == 4 and set(asked) <= set(in_notebook)
 
 
-def test_running_the_whole_workshop_logs_only_the_starter():
+def test_running_the_whole_workshop_logs_only_the_starter(with_estimates):
     nb = run("workshops/capstone.ipynb")
     (starter,) = nb.project.attempts
-    assert starter.passed and starter.traffic > 10 * nb.counted.bytes // 32
+    assert starter.passed and starter.estimate > 3 * nb.operator.bound(nb.field.gpu)
     assert nb.project.file.with_suffix(".report.html").exists()
 
 
@@ -65,5 +70,5 @@ def test_the_judge_repeats_the_worked_examples_verdicts():
     for logged in kernels:
         verdict = judged(example.operator, logged.source)
         assert verdict.cause == logged.cause
-        traffic = {name: n for name, n in verdict.counts.items() if n and name != "blocks"}
+        traffic = {name: n for name, n in verdict.counts.items() if n}
         assert traffic == logged.counts

@@ -2,6 +2,7 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
@@ -14,6 +15,7 @@ from warpbook.judge.verdict import Verdict
 from warpbook.lessons.capstone import attempts, journal, tracks
 from warpbook.lessons.capstone.attempts import Attempt
 from warpbook.lessons.capstone.worklog import Worklog
+from warpbook.system import settings
 
 pytestmark = pytest.mark.usefixtures("no_gpu", "nvrtc", "judge_here")
 WHY = {"hypothesis": "Lanes are 128 bytes apart", "prediction": "An eighth of the sectors"}
@@ -209,6 +211,35 @@ def test_times_are_compared_only_on_one_card_and_never_with_counts():
     assert attempts.best([*logged, made(4, 2)]).number == 0
 
 
+def test_estimates_are_compared_only_for_one_card_and_never_with_times():
+    def made(number, estimate, card, **more):
+        return Attempt(
+            number, "", "", "", cause="passed", estimate=estimate, estimated_for=card, **more
+        )
+
+    logged = [made(0, 1.0, "A"), made(1, 3.0, "B", seconds=0.5, gpu="B"), made(2, 2.0, "B")]
+    assert (
+        attempts.best([*logged, made(3, None, "", counts={"global_load_sectors": 1})]).number == 2
+    )
+    assert attempts.best([*logged, made(3, 0.1, "B", seconds=0.6, gpu="B")]).number == 1
+
+
+@pytest.mark.slow
+def test_passes_with_no_estimate_get_one_when_the_work_goes_on(project, log, monkeypatch):
+    before = project.attempt(HONEST, **WHY)
+    assert "traffic" in before.outcome and "traffic" in project.plot().alt
+    monkeypatch.delenv(settings.NO_ESTIMATES)
+    prompt = str(project.prompt(1))
+    starter, after = project.attempts
+    assert after == replace(before, estimate=after.estimate, estimated_for="H200")
+    assert after.estimate < starter.estimate and "estimated at about" in after.outcome
+    assert "on the H200 is estimated" in prompt and "traffic" not in prompt
+    assert "estimate" in project.plot().alt and "not measured" in project.table().note
+    written = log.path.read_bytes()
+    project.start()
+    assert log.path.read_bytes() == written
+
+
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
@@ -244,7 +275,7 @@ def test_the_report_stands_alone_and_text_stays_text(project, tmp_path):
     places = "author source hypothesis prediction conclusion reply verdict model reflection"
     assert all(markup(where) in page.text for where in places.split())
     assert "-constexpr int RUN" in page.text and "Changes from attempt 1" in page.text
-    assert "1 of 5 questions answered" in page.text and "has no times" in page.text
+    assert "1 of 5 questions answered" in page.text and "has no measured times" in page.text
     assert "<script" not in project.table().html() + project.prompt(3).html()
 
 

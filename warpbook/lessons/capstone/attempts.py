@@ -6,10 +6,15 @@ from dataclasses import dataclass, field
 from html import escape
 
 from warpbook.drawing.picture import GREEN, GREY, RED
+from warpbook.estimator.cards import CALIBRATED
+from warpbook.estimator.estimate import USUAL_FACTOR, about
 from warpbook.system.display import Shown, callout, listing, paragraph
 
 START, STUDENT, MODEL = TRACKS = ("start", "student", "model")
-_ENOUGH_BLOCKS = 108  # one for each SM of an A100
+ABOUT_ESTIMATES = (
+    f"An estimate is not measured. For the {' and the '.join(CALIBRATED)}, nine in ten tested "
+    f"estimates are within a factor of {USUAL_FACTOR}. For other cards the error is untested."
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,6 +31,8 @@ class Attempt(Shown):
     verdict: str = ""
     seconds: float | None = None
     gpu: str = ""
+    estimate: float | None = None  # seconds
+    estimated_for: str = ""  # a card; with no estimate, the one for which none could be made
     counts: Mapping[str, int] = field(default_factory=dict, hash=False)
     profile: str = ""
     conclusion: str = ""
@@ -36,7 +43,7 @@ class Attempt(Shown):
 
     @property
     def traffic(self) -> int | None:
-        """Global requests, global sectors and shared wavefronts, added up. It is not a time."""
+        """Global requests, global sectors and shared wavefronts, added up. It is a last resort."""
         counted = (
             count
             for name, count in self.counts.items()
@@ -45,21 +52,16 @@ class Attempt(Shown):
         return sum(counted) if self.counts else None
 
     @property
-    def busy_sms(self) -> int:
-        """How many SMs of a large GPU its grid has a block for, at the timed size."""
-        return min(self.counts.get("blocks", _ENOUGH_BLOCKS), _ENOUGH_BLOCKS)
-
-    @property
     def outcome(self) -> str:
         if not self.passed:
             return f"failed ({self.cause})" if self.cause else "not judged yet"
         parts = ["passed"]
         if self.seconds is not None:
             parts.append(f"{self.seconds * 1e6:,.1f} µs")
-        if self.traffic is not None:
+        if self.estimate and self.estimated_for:
+            parts.append(f"estimated at {about(self.estimate)} ({self.estimated_for})")
+        elif self.traffic is not None:
             parts.append(f"traffic {self.traffic:,}")
-        if self.seconds is None and self.busy_sms < _ENOUGH_BLOCKS:
-            parts.append(f"but only {self.busy_sms} block{'s' * (self.busy_sms > 1)}")
         return ", ".join(parts)
 
     @property
@@ -81,9 +83,9 @@ class Attempt(Shown):
 
 
 def best(attempts: Iterable[Attempt]) -> Attempt | None:
-    """By time if the latest pass was timed, and then only on its card. Otherwise by traffic.
+    """By time if the latest pass was timed, and then only on its card. Otherwise by estimate.
 
-    Traffic says nothing of idle SMs, so an attempt whose grid leaves more of them idle comes after.
+    Where no pass has an estimate either, it is by traffic.
     """
     passed = [each for each in attempts if each.passed]
     if not passed:
@@ -91,7 +93,15 @@ def best(attempts: Iterable[Attempt]) -> Attempt | None:
     if passed[-1].seconds is not None:
         timed = (each for each in passed if each.seconds and each.gpu == passed[-1].gpu)
         return min(timed, key=lambda each: each.seconds or 0)
-    return min(passed, key=lambda each: (each.traffic is None, -each.busy_sms, each.traffic))
+    if guessed := estimated(passed):
+        return min(guessed, key=lambda each: each.estimate or 0)
+    return min(passed, key=lambda each: (each.traffic is None, each.traffic))
+
+
+def estimated(attempts: Iterable[Attempt]) -> list[Attempt]:
+    """Those with an estimate for the same card as the latest that has one."""
+    found = [each for each in attempts if each.estimate]
+    return [each for each in found if each.estimated_for == found[-1].estimated_for]
 
 
 def handed_over(attempts: Sequence[Attempt]) -> Attempt | None:

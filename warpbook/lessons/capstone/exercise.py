@@ -94,7 +94,7 @@ class CapstoneExercise(Exercise):
             report = self._again(case, launch, "a second launch")
             counts = {name: int(getattr(report, name)) for name in COUNTERS}
             listing = f"{large.compile()}\n{launch}, on {case}:\n{report}"
-            found = replace(found, counts={**counts, "blocks": large.blocks}, listing=listing)
+            found = replace(found, counts=counts, listing=listing)
             launch = compiling.launch_on(kernel, self.sized(1))
             for _ in range(REPEATS):
                 self._again(self.sized(1), launch, "a later launch")

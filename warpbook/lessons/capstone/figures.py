@@ -18,6 +18,7 @@ class Panel:
     quantity: str  # less is better
     origin: str
     values: Mapping[int, float]  # by an attempt's number
+    is_estimate: bool = False  # then its marks are hollow, and its lines dashed
 
 
 def tracks(
@@ -30,8 +31,8 @@ def tracks(
         for axes, panel in zip(column, panels, strict=True):
             for place, (name, line) in enumerate(numbers.items()):
                 own = line[1:] if place else line  # another track has drawn this one's start
-                _best_so_far(axes, line, panel.values, looks[name][0])
-                _marks(axes, own, failed, panel.values, *looks[name])
+                _best_so_far(axes, line, panel, looks[name][0])
+                _marks(axes, own, failed, panel, *looks[name])
             _scale(axes, list(panel.values.values()))
             if failed:
                 axes.fill_between(
@@ -56,23 +57,25 @@ def tracks(
         return style.finish(figure, f"Each attempt's {quantities}, for {' and '.join(numbers)}")
 
 
-def _best_so_far(axes: Axes, line: Sequence[int], values: Mapping[int, float], colour: str) -> None:
+def _best_so_far(axes: Axes, line: Sequence[int], panel: Panel, colour: str) -> None:
+    values, dashes = panel.values, "--" if panel.is_estimate else "-"
     if known := [number for number in line if number in values]:
         reach = [number for number in line if number >= known[0]]
         best = [min(values[n] for n in known if n <= number) for number in reach]
-        axes.step(reach, best, where="post", color=colour, lw=1.5)
+        axes.step(reach, best, where="post", color=colour, lw=1.5, ls=dashes)
 
 
 def _marks(
     axes: Axes,
     line: Sequence[int],
     failed: Collection[int],
-    values: Mapping[int, float],
+    panel: Panel,
     colour: str,
     marker: str,
 ) -> None:
-    own = [number for number in line if number in values]
-    axes.plot(own, [values[number] for number in own], marker, ms=9, color=colour, zorder=3)
+    own = [number for number in line if number in panel.values]
+    heights, fill = [panel.values[n] for n in own], "white" if panel.is_estimate else colour
+    axes.plot(own, heights, marker, ms=9, color=colour, mfc=fill, mew=1.5, zorder=3)
     bad = [number for number in line if number in failed]
     along_the_top = axes.get_xaxis_transform()
     axes.plot(

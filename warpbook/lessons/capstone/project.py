@@ -157,6 +157,8 @@ class Capstone:
         ]
         cards = " and ".join(dict.fromkeys(each.gpu for each in logged if each.seconds))
         note = f"* the best of a track. {f'Timed on {cards}.' if cards else 'Nothing was timed.'}"
+        if attempts.estimated(logged):
+            note += f" {attempts.ABOUT_ESTIMATES}"
         return Table(["attempt", "result", "hypothesis"], rows, note)
 
     def plot(self) -> Picture | Notice:

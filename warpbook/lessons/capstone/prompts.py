@@ -78,10 +78,19 @@ def prompt(operator: CapstoneExercise, logged: Sequence[Attempt], budget: int) -
 def _goal(operator: CapstoneExercise, best: Attempt) -> str:
     if best.seconds is not None:
         return f"Goal: the least time on {operator.large}, on the {best.gpu}."
+    if best.estimate:
+        yardstick = (
+            f"its time on the {best.estimated_for} is estimated, from an emulated sample of its "
+            f"blocks and its machine code. {attempts.ABOUT_ESTIMATES}"
+        )
+    else:
+        yardstick = (
+            "its time is estimated if it can be. If not, an emulator counts its traffic on "
+            f"{operator.small[0]}: global requests, plus global sectors, plus shared wavefronts."
+        )
     return (
-        f"Goal: speed on {operator.large}, on sm_90. There is no GPU to time it, so an emulator "
-        f"counts its traffic on {operator.small[0]}: global requests, plus global sectors, plus "
-        "shared wavefronts. Less is better. The emulator has no TMA, wgmma or clusters."
+        f"Goal: speed on {operator.large}, on sm_90. There is no GPU to time it, so {yardstick} "
+        "Less is better. The emulator has no TMA, wgmma or clusters."
     )
 
 

@@ -20,7 +20,7 @@ _MARKS = {"+": "added", "-": "removed"}
 
 
 def picture(operator: CapstoneExercise, contents: Contents) -> Picture:
-    """Both tracks by time, where there are times, and by the emulator's traffic."""
+    """Both tracks by time, where there are times, and by estimate or, with none, by traffic."""
     logged = contents.attempts
     tracks = {track: attempts.lineage(logged, track) for track in (STUDENT, MODEL)}
     gpu = next((each.gpu for each in reversed(logged) if each.seconds), "")
@@ -30,8 +30,14 @@ def picture(operator: CapstoneExercise, contents: Contents) -> Picture:
             each.number: each.seconds * 1e6 for each in logged if each.seconds and each.gpu == gpu
         }
         panels.append(figures.Panel("time, µs", f"{operator.large}, timed on {gpu}", times))
-    counts = {each.number: float(each.traffic) for each in logged if each.passed and each.traffic}
-    panels.append(figures.Panel("traffic", f"{operator.small[0]}, counted in the emulator", counts))
+    if guessed := attempts.estimated(logged):
+        micros = {each.number: (each.estimate or 0) * 1e6 for each in guessed}
+        origin = f"{operator.large}, estimated for the {guessed[0].estimated_for}, not measured"
+        panels.append(figures.Panel("estimate, µs", origin, micros, is_estimate=True))
+    else:
+        counts = {e.number: float(e.traffic) for e in logged if e.passed and e.traffic}
+        origin = f"{operator.small[0]}, counted in the emulator"
+        panels.append(figures.Panel("traffic", origin, counts))
     numbers = {track: [each.number for each in line] for track, line in tracks.items()}
     return figures.tracks(numbers, {each.number for each in logged if not each.passed}, panels)
 
@@ -56,6 +62,7 @@ def render(operator: CapstoneExercise, contents: Contents) -> str:
             if each.track == name
         },
         timed=any(each.seconds for each in logged),
+        about_estimates=attempts.ABOUT_ESTIMATES if attempts.estimated(logged) else "",
         picture=picture(operator, contents),
         questions=rubric.QUESTIONS,
         criteria=rubric.criteria(contents),

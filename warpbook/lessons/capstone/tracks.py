@@ -1,18 +1,22 @@
 """The step that both tracks take: log an attempt, have it judged, and log the result."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from warpbook.compiler import text
 from warpbook.errors import WarpbookError
-from warpbook.judge import on_gpu
+from warpbook.judge import estimating, on_gpu, yardsticks
 from warpbook.judge.answers import Answer
-from warpbook.judge.judging import judge
+from warpbook.judge.judging import MOST_MEMORY, judge
 from warpbook.judge.verdict import Verdict
+from warpbook.kernel import Kernel
 from warpbook.lessons.capstone import prompts
 from warpbook.lessons.capstone.attempts import MODEL, START, STUDENT, Attempt
 from warpbook.lessons.capstone.exercise import MOST_CHARACTERS, CapstoneExercise
 from warpbook.lessons.capstone.replies import Reply
 from warpbook.lessons.capstone.worklog import Contents, Worklog
+from warpbook.measuring.estimates import estimate
+from warpbook.system import isolation, settings
 from warpbook.system.display import Notice
 
 _KEPT = MOST_CHARACTERS + 1  # of any text; a source this long is still over the limit
@@ -31,7 +35,21 @@ class Tracks:
             if not each.cause:
                 lost = Verdict("interrupted", "The round was interrupted before it was logged.")
                 self._settle(each.number, each.source, lost if not each.source else None)
+        if not (on_gpu.is_used() or settings.current().no_estimates):
+            for each in self.log.read().attempts:
+                if each.passed and each.estimated_for != yardsticks.CARD:
+                    self._estimate(each)
         return self.log.read()
+
+    def _estimate(self, attempt: Attempt) -> None:
+        """So that a pass from another card, or from an earlier release, ranks with the new ones."""
+        work = partial(_estimated_seconds, self.operator, attempt.source)
+        limits = (estimating.LIMIT_SECONDS, MOST_MEMORY)
+        try:
+            seconds = isolation.run(work, lambda _: None, *limits, doing="estimating")
+        except WarpbookError:
+            seconds = None
+        self.log.add_estimate(attempt, yardsticks.CARD, seconds)
 
     def student(
         self, author: str, source: str, hypothesis: str, prediction: str
@@ -77,6 +95,10 @@ class Tracks:
         if failure is not None:
             return self.log.settle(number, failure)
         return self.log.settle(number, judge(self.operator, Answer(source), starter_counts=True))
+
+
+def _estimated_seconds(operator: CapstoneExercise, source: str) -> float | None:
+    return estimate(Kernel(source, operator.kernel), operator.large, yardsticks.CARD).seconds
 
 
 def _worth_repeating(attempt: Attempt) -> bool:

@@ -1,6 +1,7 @@
 """The worklog's records, and what they add up to. docs/capstone.md gives the format."""
 
 import math
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from warpbook.errors import WarpbookError
+from warpbook.estimator import Estimate
 from warpbook.judge.verdict import Verdict
 from warpbook.lessons.capstone import journal
 from warpbook.lessons.capstone.attempts import MODEL, TRACKS, Attempt
@@ -17,12 +19,13 @@ FORMAT = 1
 
 # By a record's first field: the types of the fields that it must have, and of those that it may.
 _TEXTS: dict[str, type] = dict.fromkeys(("hypothesis", "prediction", "source", "reply"), str)
+_ESTIMATE: dict[str, type] = {"estimate": float, "estimated_for": str}
 _FIELDS: dict[str, tuple[dict[str, type], dict[str, type]]] = {
     "worklog": ({"worklog": int, "operator": str}, {}),
     "attempt": ({"attempt": int, "track": str, "author": str}, _TEXTS),
     "result": (
         {"result": int, "cause": str, "verdict": str},
-        {"seconds": float, "gpu": str, "counts": dict, "profile": str},
+        {"seconds": float, "gpu": str, "counts": dict, "profile": str} | _ESTIMATE,
     ),
     "conclusion": ({"conclusion": int, "text": str}, {}),
     "budget": ({"budget": int}, {}),
@@ -67,9 +70,9 @@ class Worklog:
         return number
 
     def settle(self, number: int, verdict: Verdict) -> Attempt:
-        # A pass's listing is its profile. The heading is left to whoever shows the attempt.
-        profile = verdict.listing if verdict.passed else ""
-        said = str(replace(verdict, listing="") if profile else verdict).partition("\n")[2]
+        # A pass's listing and estimate are its profile. The heading is left to whoever shows it.
+        bare = replace(verdict, listing="", estimate=None, comparison="")
+        said = str(bare if verdict.passed else verdict).partition("\n")[2]
         self.add(
             result=number,
             cause=verdict.cause,
@@ -77,9 +80,15 @@ class Worklog:
             seconds=verdict.seconds,
             gpu=verdict.gpu,
             counts={name: count for name, count in verdict.counts.items() if count},
-            profile=profile,
+            profile=_profile(verdict) if verdict.passed else "",
+            **_estimate_fields(verdict.estimate),
         )
         return next(each for each in self.read().attempts if each.number == number)
+
+    def add_estimate(self, attempt: Attempt, card: str, seconds: float | None) -> None:
+        """To an attempt that has its result. With no seconds, there is none for this card."""
+        result = {"result": attempt.number, "cause": attempt.cause, "verdict": attempt.verdict}
+        self.add(**result, estimate=seconds, estimated_for=card)
 
     def add(self, **fields: Any) -> None:
         with self._writing() as (writer, _):
@@ -107,6 +116,20 @@ class Worklog:
             )
 
 
+def _profile(verdict: Verdict) -> str:
+    """It is shown as it is, so the estimate's sentences are wrapped."""
+    lines = f"{verdict.comparison}\n{verdict.estimate or ''}".split("\n")
+    wrapped = "\n".join(e if e[0] == " " else textwrap.fill(e, 100) for e in lines if e)
+    return "\n\n".join(filter(None, (verdict.listing, wrapped)))
+
+
+def _estimate_fields(found: Estimate | None) -> journal.Record:
+    if found is None:
+        return {}
+    card = found.gpu.listed_as if found.calibrated else found.gpu.name
+    return {"estimate": found.seconds, "estimated_for": card}
+
+
 def _stamped(**fields: Any) -> journal.Record:
     (kind, value), *rest = fields.items()
     return {kind: value, "when": utc_now(), **{name: each for name, each in rest if each}}
@@ -125,7 +148,7 @@ def _malformed(record: journal.Record) -> str:
     if kind == "attempt" and record["track"] not in TRACKS:
         return f"has an unknown track, {record['track']!r}"
     if kind == "result":
-        if not 0 < record.get("seconds", 1) < math.inf:
+        if not all(0 < record.get(name, 1) < math.inf for name in ("seconds", "estimate")):
             return "has a time that no launch could take"
         if not all(type(k) is str and type(v) is int for k, v in record.get("counts", {}).items()):
             return "has a count that is not a whole number"
@@ -157,5 +180,7 @@ def _apply(record: journal.Record, contents: Contents) -> str:
         return f"is about attempt {value}, which does not come before it"
     else:
         changes = fields if kind == "result" else {"conclusion": record["text"]}
+        if "estimated_for" in changes:  # an estimate for another card must not outlive its name
+            changes.setdefault("estimate", None)
         contents.attempts[places[value]] = replace(contents.attempts[places[value]], **changes)
     return ""
