@@ -23,7 +23,12 @@ from warpbook.system import device, settings
 pytestmark = pytest.mark.usefixtures("nvrtc")
 KERNELS = Path(__file__).resolve().parents[2] / "kernels"
 FILES = sorted(path.relative_to(KERNELS).as_posix() for path in KERNELS.rglob("*.cu"))
-TEMPLATES = {"touch": "touch<float>"}
+TEMPLATES = {
+    "touch": "touch<float>",
+    "sweep": "sweep<float, true, true>",
+    "add_global": "add_global<int>",
+    "repeat": "repeat<Fp32, 1>",
+}
 # An instruction of sm_80's, which only the assembler notices.
 AMPERE = r"""
 // @grid  1

@@ -35,8 +35,8 @@ class Footprint:
             work.sample.mean(use.counts["bytes"]) for use in uses if use.site.verb == "writes"
         )
         lines = [work.traffic.lines_of(region, i) for i in range(len(work.sample.blocks))]
-        self._own = [_own_share(*(lines[i] for i in p)) if p else 1.0 for p in work.sample.pairs]
-        self.is_private = min(self._own) > 0.9  # to each block, as far as neighbours show
+        self._own = [_own_share(lines, pair) for pair in work.sample.pairs]
+        self.is_private = min(self._own) > 0.9  # to each block, as far as the sample shows
         most = max(lines, key=len)
         self.is_random = len(most) > _FEW_LINES and len(np.unique(np.diff(most))) > len(most) / 4
         self.loneliness = 2 * len(np.unique(most // 2)) / len(most) - 1  # 0 if lines come in pairs
@@ -53,9 +53,13 @@ class Footprint:
         return self.lines * apart * blocks / (across * down)
 
 
-def _own_share(lines: Values, others: Values) -> float:
-    """Of a block's lines, the share that its neighbour does not use."""
-    return 1 - len(np.intersect1d(lines, others)) / max(len(lines), len(others), 1)
+def _own_share(lines: list[Values], pair: tuple[int, int] | None) -> float:
+    """Of a block's lines, the share that its neighbour does not use, or failing that, another."""
+    near = [lines[place] for place in pair or ()]
+    first, *others = near if near and all(map(len, near)) else filter(len, lines)
+    if not others:
+        return 1
+    return 1 - len(np.intersect1d(first, others[0])) / max(len(first), len(others[0]))
 
 
 @dataclass(frozen=True)

@@ -16,14 +16,16 @@ import ast
 import functools
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from warpbook.compiler import text
 from warpbook.errors import CompileError, LaunchError
 from warpbook.kernel import emulation
 from warpbook.kernel.arguments import address
-from warpbook.models.hardware import ceil_div
+from warpbook.models.hardware import Gpu, ceil_div
 from warpbook.system import device
 
 _HOPPER_SMS = 132  # without a GPU: as many as the course was recorded on
@@ -43,12 +45,26 @@ def _aligned(boundary: int, *arrays: Any) -> bool:
     return all((address(array) or 0) % boundary == 0 for array in arrays)
 
 
+_PLANNED_FOR: ContextVar[Gpu | None] = ContextVar("planned_for", default=None)
+
+
+@contextmanager
+def planning_for(gpu: Gpu) -> Iterator[None]:
+    """While this lasts, `sm_count()` and `shared_limit()` are that card's."""
+    token = _PLANNED_FOR.set(gpu)
+    try:
+        yield
+    finally:
+        _PLANNED_FOR.reset(token)
+
+
 def _sm_count() -> int:
-    return device.local_gpu().sms if device.has_gpu() else _HOPPER_SMS
+    gpu = _PLANNED_FOR.get() or (device.local_gpu() if device.has_gpu() else None)
+    return gpu.sms if gpu else _HOPPER_SMS
 
 
 def _shared_limit() -> int:
-    gpu = device.target_gpu()
+    gpu = _PLANNED_FOR.get() or device.target_gpu()
     return gpu.shared_per_block if gpu else emulation.SHARED_PER_BLOCK
 
 

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from warpbook.errors import NoEstimateError
-from warpbook.estimator import Estimate
+from warpbook.estimator import Estimate, cards
 from warpbook.estimator.estimate import in_a_row
-from warpbook.kernel import Kernel
+from warpbook.kernel import Kernel, geometry
 from warpbook.measuring.case import Array, Candidate, Case, allocate, plan_on
 from warpbook.models import dtypes
 from warpbook.models.hardware import Gpu
+from warpbook.system.display import progress
 
 _PIECE = 2**18  # random values, which are repeated to fill an input
 
@@ -28,18 +29,21 @@ def of_each_launch(candidate: Candidate, case: Case, gpu: str | Gpu = "H100") ->
     described: dict[str, Any] = {name: copy.copy(each) for name, each in case.arguments.items()}
     if isinstance(candidate, Kernel):
         launches, is_cold = [(candidate, list(described.values()))], False
+    elif candidate.from_python:
+        raise NoEstimateError("there is no estimate for `FromPython`, which includes Python's time")
     elif launches := candidate.launches(described):
         is_cold = candidate.cold
     else:
         raise NoEstimateError("there is no estimate for a library call, whose code is not known")
-    plans = [plan_on(kernel, args) for kernel, args in launches]  # first, since it may refuse
-    for launch in plans:
-        launch.require_estimable()
+    with geometry.planning_for(card := cards.find(gpu).gpu):
+        plans = [plan_on(kernel, args) for kernel, args in launches]
+    for launch in plans:  # before the inputs are made, which can take seconds
+        launch.require_estimable(card)
 
     made = _special_inputs(case)
     arrays = {id(a): a for _, args in launches for a in args if isinstance(a, Array)}
     found = []
-    for launch, (_, args) in zip(plans, launches, strict=True):
+    for launch, (_, args) in progress(zip(plans, launches, strict=True), len(plans), "estimating"):
         own = {id(each): each for each in args if isinstance(each, Array)}
         # Zeros that nothing touches take no memory, however many they are.
         blank = {key: np.zeros(a.shape, dtypes.named(a.dtype)) for key, a in own.items()}

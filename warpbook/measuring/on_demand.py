@@ -35,8 +35,6 @@ class Subject:
             return "it has been edited since. Run its cell again"
         if isinstance(candidate, Kernel):
             kernels = [candidate]
-        elif candidate.from_python:
-            return "`FromPython` includes Python's time, which is not modelled"
         else:
             kernels = [kernel for kernel, _ in candidate.launches(case.arguments)]
         gpu = origin.card

@@ -37,7 +37,7 @@ def test_the_pipeline_workshop():
 
 def test_the_fusion_workshop_ends_at_the_benchmarks_pipelines(monkeypatch, capsys):
     nb, in_notebook = key_log.during(lambda: run("decoder_2_fusion"))
-    assert len(nb.runs) == 6 and capsys.readouterr().out.count("launches are right") == 8
+    assert len(nb.runs) == 6 and capsys.readouterr().out.count("launches are right") == 7
     steps = (nb.tiled, nb.flash, nb.trial, nb.merged, nb.fused)
     assert [len(each) for each in steps] == [14, 14, 12, 7, 5]
     assert (nb.fused.key(), nb.single.key()) == (fused().key(), fused(one_token=True).key())
