@@ -26,18 +26,42 @@ def chain(step, kind="float"):
     ("body", "grid", "block", "limit", "reason"),
     [
         (COPY4, N // 1024, 256, "HBM", "traffic to HBM on line 2"),
-        ("y[i % 4096 * 4096 + i / 4096] = x[i];", N // 256, 256, "L2", "uncoalesced stores on line 2"),
+        (
+            "y[i % 4096 * 4096 + i / 4096] = x[i];",
+            N // 256,
+            256,
+            "L2",
+            "uncoalesced stores on line 2",
+        ),
         (TILE.format(width=32), 4096, 1024, costs.L1, "bank conflicts on line 4"),
-        (chain("a = a * a + a; b = b * b + b;", "double"), 4096, 256, "fp64", "fp64 arithmetic on line 3"),
-        (chain("a = __sinf(a); b = __cosf(b);"), 4096, 256, costs.SPECIAL, "special functions on line 3"),
+        (
+            chain("a = a * a + a; b = b * b + b;", "double"),
+            4096,
+            256,
+            "fp64",
+            "fp64 arithmetic on line 3",
+        ),
+        (
+            chain("a = __sinf(a); b = __cosf(b);"),
+            4096,
+            256,
+            costs.SPECIAL,
+            "special functions on line 3",
+        ),
         (chain("a = a * 0.1 + 0.3;"), 4096, 256, "conversions", "conversions on line 3"),
         ("atomicAdd(y, x[i]);", N // 256, 256, "atomics", "contended atomics on line 2"),
         ("y[i] = x[i];", N // 4, 4, "launch", "the number of blocks"),
         ("y[i] = 1;", 1, 32, "launch", "the launch itself"),
         ("for (; i < n; i += 256) y[i] = x[i];", 1, 256, "waves", "too few blocks"),
-        ("for (; i < n; i += 132 * 32) y[i] = x[i];", 132, 32, "latency", "waiting for global memory on line 2"),
+        (
+            "for (; i < n; i += 132 * 32) y[i] = x[i];",
+            132,
+            32,
+            "latency",
+            "waiting for global memory on line 2",
+        ),
     ],
-)  # fmt: skip
+)
 def test_the_limit_and_its_lines_are_named(body, grid, block, limit, reason):
     found = guess(body, grid, block)
     assert (found.limit, found.reason) == (limit, reason)
