@@ -110,6 +110,7 @@ parts:
       - file: docs/decoder
       - file: docs/capstone
       - file: docs/emulator
+      - file: docs/estimates
       - file: docs/recordings
       - file: docs/benchmarks
       - file: docs/authoring

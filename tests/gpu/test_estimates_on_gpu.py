@@ -12,7 +12,9 @@ def test_an_estimate_leaves_the_gpus_arrays_alone():
     cp, n = device.cupy(), 8192  # more than the emulator would copy for a launch
     A, B, C = (cp.ones((n, n), "float32") for _ in range(3))
     launch = rung(3).plan(n, n, n, A, B, C)
-    assert rung(3).estimate(launch.grid, launch.block, (n, n, n, A, B, C)).seconds > 0.01
+    assert (
+        rung(3).estimate(launch.grid, launch.block, (n, n, n, A, B, C), gpu="H200").seconds > 0.01
+    )
     assert (C.get() == 1).all()
 
 

@@ -80,19 +80,20 @@ def chosen_arch(options: tuple[str, ...]) -> str | None:
     return chosen[-1].replace("compute_", "sm_") if chosen else None
 
 
-def host_functions(unit: Unit, name: str, arch: str) -> list[str]:
+@functools.lru_cache(maxsize=64)
+def host_functions(unit: Unit, name: str, arch: str) -> tuple[str, ...]:
     """Where device code has a function with no `__device__`. RawKernel allows it, but not nvcc."""
     arch = _virtual(arch)
     try:
         _compile(prepared(unit, name, arch), name, arch, ())
-        return []
+        return ()
     except CompileError as error:
         errors = diagnostics.errors(str(error))
     places = [e.places[0] for e in errors if e.message.startswith("A function without execution")]
     if places and preparing.has_host_code(unit):
         trimmed = preparing.without_host_code(unit, name, _trial(name, arch))
         places = list(trimmed.unmarked_helpers)
-    return [f"line {line} of {Path(file).name}" for file, line in places]
+    return tuple(f"line {line} of {Path(file).name}" for file, line in places)
 
 
 def run(unit: Unit, name: str, arch: str, flags: tuple[str, ...] = (), tail: str = "") -> Output:

@@ -1,11 +1,12 @@
 """Turns an answer into compiled launches, if its signature is the case's. It needs no GPU."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -50,16 +51,21 @@ def launch_on(kernel: Kernel, case: Case) -> Launch:
     return launch
 
 
-def side_by_side(launches: Iterable[Launch]) -> None:
-    """Do at once the compiling that emulating these would do one after another."""
+def side_by_side(launches: Sequence[Launch]) -> None:
+    """Do at once the compiling that emulating these, and `with_warnings`, would do in turn."""
 
     def load(launch: Launch) -> None:
         with suppress(WarpbookError):  # it is raised again when the launch is emulated
             loading.load(launch.unit, launch.name, _arch(launch.unit.options))
 
-    distinct = {(each.unit, each.name): each for each in launches}
+    def warn(launch: Launch) -> None:
+        with suppress(WarpbookError):
+            with_warnings(Verdict("passed", ""), launch)
+
+    distinct = {(each.unit, each.name): each for each in launches}.values()
     with ThreadPoolExecutor(_COMPILERS) as pool:
-        list(pool.map(load, distinct.values()))
+        loaded = pool.map(load, distinct)
+        list(chain(pool.map(warn, {each.unit: each for each in launches}.values()), loaded))
 
 
 def limited() -> AbstractContextManager[None]:
