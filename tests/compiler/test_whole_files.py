@@ -24,4 +24,4 @@ def test_a_whole_file_is_right_in_the_emulator_and_draws_no_remark(file):
     launch = kernel.with_geometry(run.grid, run.block).plan(*args)
     assert all(parameter.name for parameter in launch.interface.parameters)
     assert launch.compile("sm_90").warnings == ""
-    assert nvrtc.host_functions(launch.unit, launch.name, "sm_90") == []
+    assert nvrtc.host_functions(launch.unit, launch.name, "sm_90") == ()
