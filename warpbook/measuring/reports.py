@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
@@ -16,6 +17,7 @@ METHOD = 1
 FILE = "report.ncu-rep"
 FLAGS = ("--set", "full", "--clock-control", "none", "--import-source", "yes", "-f", "-o", "report")
 MOST_LINES = 8
+_SOURCE = ("--csv", "--page", "source", "--print-source", "cuda,sass")
 
 METRICS = {
     "nanoseconds": "gpu__time_duration.sum",
@@ -64,29 +66,31 @@ def make(space: Workspace) -> dict[str, Any]:
     """Profile the job, leave the report in its folder, and return the figures."""
     program = programs.find("ncu")
 
-    def call(*arguments: str) -> str:
-        variables = space.variables | ncu.PLAIN_NUMBERS
-        ended = processes.run([program, *arguments], LIMIT_SECONDS, "profiling", variables, folder)
-        if ended.status is None:
+    def start(*arguments: str) -> AbstractContextManager[processes.Running]:
+        return processes.running([program, *arguments], space.variables | ncu.PLAIN_NUMBERS, folder)
+
+    def printed_by(child: processes.Running) -> str:
+        if child.wait(LIMIT_SECONDS, "profiling") is None:
             raise WarpbookError(
                 f"profiling {space.job} took more than {LIMIT_SECONDS} s, and was stopped. The "
                 "launch is repeated about 40 times: use a smaller size, or look for a hang."
             )
-        return ended.output
+        return child.output
 
     folder = space.folder
-    output = call(*FLAGS, *COMMAND)
+    with start(*FLAGS, *COMMAND) as profiling:
+        output = printed_by(profiling)
     programs.require_support("ncu", output)
     if fault := gpu_error(output) or "LaunchFailed" * ("LaunchFailed" in output):
         raise WarpbookError(f"{space.job} faulted ({fault}): find the line with `sanitize`")
     if not (folder / FILE).exists():
         programs.fail("ncu", space.tidy(output))
-    if problem := space.problem():
-        raise WarpbookError(f"{space.job} is wrong, so its report would mislead: {problem}")
 
-    raw = call("--import", FILE, *ncu.CSV_FLAGS)
-    source = call("--import", FILE, "--csv", "--page", "source", "--print-source", "cuda,sass")
-    return {**figures(raw), "lines": hot_lines(source)}
+    # Each page takes seconds to read, and so does checking the outputs.
+    with start("--import", FILE, *ncu.CSV_FLAGS) as raw, start("--import", FILE, *_SOURCE) as code:
+        if problem := space.problem():
+            raise WarpbookError(f"{space.job} is wrong, so its report would mislead: {problem}")
+        return {**figures(printed_by(raw)), "lines": hot_lines(printed_by(code))}
 
 
 def figures(raw_page: str) -> dict[str, dict[str, float]]:

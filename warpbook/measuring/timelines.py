@@ -140,18 +140,21 @@ def timeline(candidate: Traceable, case: Case, graph: bool = False) -> Timeline:
         raise WarpbookError(f"a timeline needs a pipeline, but got a {type(candidate).__name__}")
     check_case(case)
     names, subject = tuple(candidate.launch_names()), Subject(candidate, candidate.key())
-    request = Request(
-        kind="timeline",
-        method=METHOD,
-        decided_by=[subject.key, case.key(), bool(graph)],
-        about=f"{len(names)} launches on {case}" + ", in a graph" * bool(graph),
-        feature="cupti",
-    )
-    data, origin = obtain(request, lambda: _run(candidate, case, graph))
+    data, origin = obtain(request_for(candidate, case, graph), lambda: _run(candidate, case, graph))
     if data is None:
         candidate.without_gpu(case)
     untimed = tuple(Bar(*name, start=0, end=0) for name in names)
     return Timeline(untimed, case, bool(graph), origin, subject, names).holding(data, origin)
+
+
+def request_for(candidate: Traceable, case: Case, graph: bool) -> Request:
+    return Request(
+        kind="timeline",
+        method=METHOD,
+        decided_by=[candidate.key(), case.key(), bool(graph)],
+        about=f"{len(candidate.launch_names())} launches on {case}" + ", in a graph" * bool(graph),
+        feature="cupti",
+    )
 
 
 def _run(candidate: Traceable, case: Case, graph: bool) -> list[list[int]]:

@@ -37,7 +37,7 @@ def test_the_pipeline_workshop():
 
 def test_the_fusion_workshop_ends_at_the_benchmarks_pipelines(monkeypatch, capsys):
     nb, in_notebook = key_log.during(lambda: run("decoder_2_fusion"))
-    assert len(nb.runs) == 6 and capsys.readouterr().out.count("launches are right") == 7
+    assert len(nb.runs) == 6 and capsys.readouterr().out.count("launches are right") == 2
     steps = (nb.tiled, nb.flash, nb.trial, nb.merged, nb.fused)
     assert [len(each) for each in steps] == [14, 14, 12, 7, 5]
     assert (nb.fused.key(), nb.single.key()) == (fused().key(), fused(one_token=True).key())
@@ -59,3 +59,12 @@ def test_the_fusion_workshop_ends_at_the_benchmarks_pipelines(monkeypatch, capsy
     assert len(asked) == 2 and set(asked) <= set(in_notebook)
     assert rows["decoder_t1_vs_torch"] == (1, "torch.compile")
     assert rows["decoder_t256_vs_eager"] == (256, "PyTorch eager")
+
+
+@pytest.mark.slow
+def test_each_step_that_the_fusion_workshop_does_not_judge_is_right_and_an_edit_is_judged():
+    nb = run("decoder_2_fusion")
+    for pipeline in (nb.baseline, nb.tiled, nb.flash, nb.merged, nb.fused):
+        assert nb.is_recorded(pipeline) and nb.judge(pipeline, lengths=[65]).passed
+    swapped = nb.flash.fusing(nb.simple, "T MLP WIDTH norm2 Wup Wgate -> gated")
+    assert nb.step("swapped", swapped).cause == "wrong-output"

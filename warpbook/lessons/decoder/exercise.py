@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from warpbook.cases import checks
@@ -16,7 +17,9 @@ from warpbook.kernel import geometry
 from warpbook.lessons.decoder import drafts
 from warpbook.lessons.decoder import lengths as by_length
 from warpbook.lessons.decoder.baseline import OPERATORS, baseline_file
+from warpbook.lessons.decoder.block import DecoderBlock
 from warpbook.lessons.decoder.pipeline import Pipeline
+from warpbook.measuring import timelines
 
 LENGTHS = (1, 4, 17, 33, 256)
 
@@ -89,3 +92,9 @@ def judge(pipeline: Pipeline, lengths: Iterable[int] = LENGTHS) -> Verdict:
         raise WarpbookError("give at least one length")
     exercise = DecoderExercise("decoder", tuple(checks.size("a length", T) for T in listed))
     return judging.judge(exercise, exercise.answer_from(pipeline))
+
+
+def is_recorded(pipeline: Pipeline) -> bool:
+    """Whether a recorded timeline has exactly these launches, which were then right on a GPU."""
+    runs = product((DecoderBlock(1), DecoderBlock(256)), (False, True))
+    return any(timelines.request_for(pipeline, *each).is_recorded() for each in runs)
