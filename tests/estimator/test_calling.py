@@ -66,6 +66,8 @@ def test_an_unknown_card_is_refused_with_the_known_ones():
         ('printf("%d", i);', "`printf`"),
         ("y[i] = clock();", "`%clock64`"),
         ("while (!*(volatile float*)y);", "waits for other blocks"),
+        ("if (!t) { while (atomicCAS((int*)y, 0, 1)); y[1]++; atomicExch((int*)y, 0); }", "lock"),
+        ("float v = x[i];\nwhile (v < 2) v *= 0.5f;\ny[i] = v;", "loop at line 3.*that it ends"),
     ],
 )
 def test_what_it_cannot_estimate_is_refused_by_name(body, words):
@@ -94,7 +96,7 @@ def test_too_much_shared_memory_for_the_card_is_refused():
 
 def test_a_fault_and_a_wrong_argument_are_told_as_a_launch_tells_them():
     with pytest.raises(FaultError, match=r"out-of-bounds.*line 2"):
-        guess("y[i + n] = 0;")
+        guess("y[i] = 0;", args=arrays(N - 1))
     with pytest.raises(LaunchError, match="float64"):
         guess(COPY4, args=(8, np.zeros(8), np.zeros(8)))
 

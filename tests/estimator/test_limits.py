@@ -122,3 +122,31 @@ def test_tensor_cores_are_counted():
 def test_a_matmuls_time_grows_with_its_work():
     small, large = (estimate(rung(3), Gemm(n), "H200").seconds for n in (2048, 8192))
     assert large / small == pytest.approx(64, rel=0.2)
+
+
+def test_a_search_stops_where_the_data_says():
+    def search(place):
+        n, x, y = arrays(2**20)
+        x[place] = 7
+        body = "int j = 0; for (; j < n; ++j) if (x[j] == 7) break;\ny[i] = j;"
+        return guess(body, 1024, args=(n, x, y)).seconds
+
+    assert search(1000) / search(100) == pytest.approx(10, rel=0.3)
+
+
+@pytest.mark.parametrize("who", ["0", "n - 1"])
+def test_one_thread_that_finishes_the_job_alone_is_found(who):
+    found = guess(
+        f"float s = x[i];\nif (i == {who}) for (int j = 0; j < n; ++j) s += x[j];\ny[i] = s;"
+    )
+    assert found.reason == "a few blocks that do far more than the rest on line 3"
+    assert found.seconds > N * 4 / 1.98e9
+
+
+def test_coalesced_accesses_are_not_called_anything_else():
+    assert guess(COPY4, 2**12, args=arrays(2**22)).cause == "L2's bandwidth"
+    matmul = """int c = blockIdx.x % 64 * 16 + t % 16, r = blockIdx.x / 64 * 16 + t / 16;
+    float s = 0;
+    for (int k = 0; k < 1024; ++k) s += x[r * 1024 + k] * x[k % 16 * 1024 + c];
+    y[r * 1024 + c] = s;"""
+    assert guess(matmul, 4096, args=arrays(2**20)).cause == "accesses to L1"

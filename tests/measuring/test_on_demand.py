@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from warpbook import Kernel, measure, plots
+from warpbook import Kernel, Operator, measure, plots
 from warpbook.errors import UnavailableError
 from warpbook.estimator import cards
 from warpbook.measuring import estimates, measure_groups, on_demand, origin, same_gpu, timeline
@@ -128,3 +128,9 @@ def test_a_timeline_is_estimated_and_its_lookups_stay_empty(asked, monkeypatch, 
     assert "matmul" in str(run) and ("Python's gaps" in str(run)) != graph
     picture = plots.timelines({"mine": run}) if graph else plots.timeline(run)
     assert "estimated timeline" in picture.alt.lower()
+
+
+def test_a_compilers_warning_goes_under_the_table(no_gpu, nvrtc):
+    source = "// @grid 1\n// @block 1\n__global__ void f(int n, float* x, float* y) { int unused; }"
+    table = measure({"mine": Kernel(source, "f")}, Operator("n, x[n] -> y[n]", abs)(n=9))._table()
+    assert "unused" in table.note and "unused" not in str(table.rows)

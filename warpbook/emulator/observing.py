@@ -4,7 +4,7 @@ It looks for no races, jumps over most trips of long loops, and changes none of 
 """
 
 import mmap
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -13,17 +13,19 @@ import numpy as np
 
 from warpbook.emulator import arguments
 from warpbook.emulator.batch import LaunchState
-from warpbook.emulator.faults import Fault, Stopped
+from warpbook.emulator.faults import Fault, Stopped, at
 from warpbook.emulator.launching import run_batches
 from warpbook.emulator.memory.access import Access
 from warpbook.emulator.memory.regions import Region
 from warpbook.emulator.program import Program
 from warpbook.emulator.ptx.flow import BasicBlock, Loop
 from warpbook.emulator.registers import Group
-from warpbook.emulator.skipping import MisledError, Skipper
+from warpbook.emulator.skipping import MisledError, Skipper, ends_by_data
 from warpbook.emulator.threads import Geometry, Threads, Values
+from warpbook.errors import TooBigError
 
 _WORK = 1.0  # of the emulator's limit
+_MOST_INSTRUCTIONS = 600_000  # each for many threads at once. They take a few seconds
 _PAGE = 1 << 14  # bytes
 
 
@@ -81,12 +83,14 @@ class _Observer:
         self.log, self.copies = Log(geometry), dict[Region, _Copy]()
         self.has_skipped, self._skips = False, skips
         self._skippers: dict[Loop, Skipper] = {}
-        self._instructions = 0
+        self._instructions, self.trips = 0, Counter[Loop]()
 
     def ran(self, block: BasicBlock, threads: Threads, first_block: int) -> None:
         if block.instructions:
             self.log.events.append(Ran(block, threads, first_block))
             self._instructions += len(block.instructions)
+        if self._instructions > _MOST_INSTRUCTIONS:
+            raise TooBigError
 
     def accessing(self, access: Access) -> None:
         if copy := self.copies.get(access.region):
@@ -95,11 +99,13 @@ class _Observer:
             self.log.events.append(access)
 
     def entered(self, loop: Loop) -> None:
-        self._skippers[loop] = Skipper(loop)
+        if self._skips and not ends_by_data(loop):
+            self._skippers[loop] = Skipper(loop)
 
     def ended_trip(self, loop: Loop, group: Group) -> None:
         skipper, events = self._skippers.get(loop), self.log.events
-        if not (self._skips and skipper and skipper.watch(group, len(events), self._instructions)):
+        self.trips[loop] += 1
+        if not (skipper and skipper.watch(group, len(events), self._instructions)):
             return
         start, others = skipper.trips[0].events, ~group.threads.bits
         alone = not any(isinstance(e, Ran) and e.threads.bits & others for e in events[start:])
@@ -130,6 +136,8 @@ def observe(
         try:
             with np.errstate(all="ignore"):
                 deque(run_batches(launch, program, source), maxlen=0)
+        except TooBigError:
+            raise TooBigError(_too_long(observer.trips)) from None
         except (Stopped, MisledError):
             if observer.has_skipped:  # which may be what led it astray
                 return attempt(skips=False)
@@ -138,3 +146,13 @@ def observe(
         return observer.log
 
     return attempt(skips=True)
+
+
+def _too_long(trips: Counter[Loop]) -> str:
+    said = "even a few of its blocks are too much work for the emulator."
+    for loop, count in trips.most_common(1):
+        said += (
+            f" The loop {at(loop.line)} had gone round {count:,} times, as compiled. Check that it "
+            "ends. A long loop has an estimate only if a counter with a fixed step decides its end."
+        )
+    return said

@@ -2,8 +2,10 @@
 
 A few trips are watched. An integer that grew by the same step on each of them is a counter or a
 pointer, and is moved on by that step for each trip that is left out. All else keeps its value.
+A loop that the data may end is run in full.
 """
 
+import functools
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from warpbook.emulator.checks.uninitialised import raw
+from warpbook.emulator.ptx import flow
 from warpbook.emulator.ptx.flow import Loop
 from warpbook.emulator.ptx.syntax import Instruction
 from warpbook.emulator.registers import NEVER_SET, Group
@@ -18,8 +21,7 @@ from warpbook.emulator.threads import Values
 
 # So many trips are enough to watch, if they ran so many instructions. Cheap trips are watched for
 # longer, since a thread that walks along an array meets a new 128-byte line only every 32 floats.
-_ENOUGH = {2: 8000, 4: 4000, 8: 1000, 32: 0, 256: 0}
-_UNSURE_TRIPS = max(_ENOUGH)  # where the data might end the loop sooner than its counter does
+_ENOUGH = {2: 8000, 4: 4000, 8: 1000, 32: 0}
 _INSTRUCTIONS = 16000  # to spend on watching a loop whose trips may differ, at several places
 _MOST_PLACES = 8
 
@@ -72,10 +74,10 @@ class Skipper:
 
     def jump(self, group: Group) -> int:
         """Move the registers on, and return how many trips that leaves out. It may be none."""
-        watched, (left, is_sure) = len(self.trips) - 1, self._trips_left()
+        watched, left = len(self.trips) - 1, self._trips_left()
         if self._left < left < math.inf:
             raise MisledError
-        if not watched < left < math.inf or not (is_sure or watched == _UNSURE_TRIPS):
+        if not watched < left < math.inf:
             return 0
         self._longest = self._longest or math.ceil(left / self._places())
         count = min(int(left) - 1, self._longest)
@@ -88,7 +90,7 @@ class Skipper:
         return count
 
     def start_again(self, jumped: bool) -> None:
-        if jumped or len(self.trips) > _UNSURE_TRIPS:
+        if jumped or len(self.trips) > max(_ENOUGH):
             self.trips = []
 
     def _places(self) -> int:
@@ -99,18 +101,34 @@ class Skipper:
         ran = self.trips[-1].instructions - self.trips[0].instructions
         return max(1, min(_MOST_PLACES, _INSTRUCTIONS // ran))
 
-    def _trips_left(self) -> tuple[float, bool]:
-        """Until a counter takes the first thread out, and whether nothing else could sooner."""
-        left, is_sure = math.inf, True
+    def _trips_left(self) -> float:
+        """Until a counter takes the first thread out. Infinite if something else might sooner."""
+        left = math.inf
         for test, gap in self.trips[-1].gaps.items():
             step = _step([trip.gaps.get(test) for trip in self.trips])
             if step is None or (step % 1).any():
-                is_sure = False
-                continue
+                return math.inf
             gap, step = np.broadcast_arrays(gap, step)
             if (closing := (step != 0) & (gap * step <= 0)).any():
                 left = min(left, float((-gap[closing] // step[closing]).min()))
-        return left, is_sure
+        return left
+
+
+@functools.lru_cache(maxsize=256)
+def ends_by_data(loop: Loop) -> bool:
+    """Whether a way out depends on what a trip finds at an address that changes, as a search's."""
+    body = [each for block in loop.blocks for each in block.instructions]
+    written = {number for each in body for number in flow.results(each)}
+    found: set[int] = set()
+    known = -1
+    while known < (known := len(found)):
+        for each in body:
+            sources = flow.sources(each)
+            reads = each.root == "atom" or (each.root == "ld" and written.intersection(sources))
+            if reads or found.intersection(sources):
+                found.update(flow.results(each))
+    guards = (block.instructions[-1].guard for block in loop.exits if block.instructions)
+    return any(guard and guard.number in found for guard in guards)
 
 
 def _step(values: list[Values | None]) -> Values | None:

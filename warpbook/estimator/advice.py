@@ -1,7 +1,5 @@
 """What to try, for each cause of a cost."""
 
-_MORE_BLOCKS = "Split the work among more blocks, until there are several for each SM."
-
 ADVICE = {
     "traffic to HBM": "The kernel is as fast as memory lets it be. Only moving fewer bytes helps: "
     "use a narrower type, or fuse it with the kernel before or after it.",
@@ -11,8 +9,11 @@ ADVICE = {
     "again. Keep it in registers or shared memory, or do the job in fewer passes.",
     "traffic to L2": "The same data crosses from L2 many times. Load a tile into shared memory "
     "once for the whole block, or give each block a larger tile.",
+    "L2's bandwidth": "The data fits L2, and each byte crosses from it about once. Only moving "
+    "fewer bytes helps: use a narrower type, or fuse the kernel with the one before or after it.",
     "uncoalesced loads": "Each warp's load touches many sectors. Let `threadIdx.x` run along the "
-    "array's last index, so that neighbouring threads read neighbouring addresses.",
+    "array's last index, so that neighbouring threads read neighbouring addresses. If the data "
+    "decides the addresses, sort it first.",
     "uncoalesced stores": "Each warp's store touches many sectors. Let neighbouring threads write "
     "neighbouring addresses, and reorder the data in shared memory if the loads then suffer.",
     "fragments in global memory": "A fragment's rows lie far apart, so each access touches many "
@@ -23,7 +24,7 @@ ADVICE = {
     "Give each thread several outputs, so that a value in a register serves more than one.",
     "bank conflicts": "Lanes of one warp use different addresses in the same bank, which serves "
     "them one after another. Pad the array's rows by one element, or swizzle its index.",
-    "local memory": "An array with a computed index, or a spilled register, lives in memory. "
+    "local memory": "Recursion, spilled registers and arrays with a computed index all use memory. "
     "Unroll the loop so that each index is a constant, or move the array to shared memory.",
     "shuffles": "Let each thread reduce many values in a register first, and shuffle only once.",
     "fp32 arithmetic": "The fp32 pipe is nearly always busy. Only less arithmetic helps or, for a "
@@ -31,8 +32,8 @@ ADVICE = {
     "fp16 arithmetic": "Work on `half2`, which does two values in one instruction.",
     "fp64 arithmetic": "If you did not mean to use doubles, look for a literal without its `f`, "
     "such as `0.5`, and for `exp` or `pow` where `expf` or `powf` would do.",
-    "integer arithmetic and comparisons": "Move index arithmetic out of the loop, and make each "
-    "divisor a constant, so that `/` and `%` turn into multiplies and shifts.",
+    "integer arithmetic and comparisons": "Move index arithmetic out of the loop. If there is a "
+    "`/` or a `%`, make its divisor a constant, so that it turns into multiplies and shifts.",
     "conversions": "Look for a literal without its `f`, such as `0.5`, which takes each value to "
     "double and back, and for integer `/` or `%` by a variable, which goes through floats.",
     "special functions": "Exponentials, logarithms, sines and divisions share a narrow pipe. Work "
@@ -54,7 +55,10 @@ ADVICE = {
     "threads, or give each thread several independent sums.",
     "blocks that do little each": "An SM waits between one block's end and the next one's start. "
     "Give each thread several elements.",
-    "too few blocks": f"Some SMs have no block at all. {_MORE_BLOCKS}",
+    "too few blocks": "Some SMs have no block at all. Split the work among more blocks, of 128 "
+    "threads or more, until there are several for each SM.",
+    "a few blocks that do far more than the rest": "The launch lasts as long as its slowest block. "
+    "Share that block's work among all of them.",
     "an uneven last wave": "Some SMs finish long before others. Choose a tile whose number of "
     "blocks fills whole waves, or make the blocks smaller.",
     "the launch itself": "There is too little work to matter beside the launch. Fuse the kernel "

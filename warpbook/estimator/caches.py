@@ -1,6 +1,6 @@
 """The time that a block's accesses take of shared memory and L1, and of the way to L2."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from warpbook.estimator import costs
@@ -30,11 +30,11 @@ def l1(work: Work, card: Card) -> Iterator[Cost]:
         if space == "local" or (space == "shared" and use.site.verb == "updates"):
             continue
         steps = count["wavefronts"] * work.kept.get(use.site.instruction, 1)
-        wasteful = steps > _WASTEFUL * max(count["requests"], count["bytes"] / LINE)
         if space == "shared":
+            wasteful = steps > _WASTEFUL * max(count["requests"], count["bytes"] / LINE)
             cause = "bank conflicts" if wasteful else "accesses to shared memory"
         else:
-            cause = _uncoalesced(use) if wasteful else "accesses to L1"
+            cause = _uncoalesced(use, count) or "accesses to L1"
         yield Cost(costs.L1, cause, use.line, (steps + count["l2_lines"]) * card["wavefront"])
     for op, lines, _ in _local(work):
         yield Cost(costs.L1, "local memory", op.line, lines * card["wavefront"])
@@ -46,10 +46,9 @@ def link(work: Work, card: Card) -> Link:
         if use.region.space != "global":
             continue
         count, verb = work.means(use), use.site.verb
-        wasteful = count["sectors"] * SECTOR > _WASTEFUL * max(
-            count["bytes"], count["requests"] * SECTOR
-        )
-        cause = _uncoalesced(use) if wasteful else "traffic to L2"
+        moved = SECTOR * count["l2_sectors" if verb == "reads" else "sectors"]
+        repeats = moved * work.geometry.blocks > _WASTEFUL * use.region.size
+        cause = _uncoalesced(use, count) or ("traffic to L2" if repeats else "L2's bandwidth")
         if verb == "reads":
             cycles = max(
                 count["l2_sectors"] * card["L2 read"], count["l2_lines"] * card["L2 request"]
@@ -80,9 +79,15 @@ def link(work: Work, card: Card) -> Link:
     return Link(max(inward, outward, key=costs.total), max(sectors / _SECTORS_IN, steps))
 
 
-def _uncoalesced(use: Use) -> str:
+def _uncoalesced(use: Use, count: Mapping[str, float]) -> str:
+    """The cause, if a request touches more sectors than a line has, and uses little of them."""
+    touched = count["sectors"] * SECTOR
+    if touched <= LINE * count["requests"]:
+        return ""
     if use.site.instruction and use.site.instruction.root == "wmma":
         return "fragments in global memory"
+    if touched <= _WASTEFUL * count["bytes"]:
+        return ""
     return "uncoalesced loads" if use.site.verb == "reads" else "uncoalesced stores"
 
 

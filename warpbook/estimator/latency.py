@@ -29,7 +29,7 @@ _FROM_SPECIAL = ("MUFU", "F2I", "I2F", "F2F", "FRND", "POPC", "FLO", "BREV")
 @dataclass(frozen=True)
 class Path:
     costs: list[Cost]  # of an average block
-    longest: float  # cycles, of the sample's slowest
+    slowest: list[Cost]  # of the sample's slowest
 
 
 def of(work: Work, card: Card, from_hbm: Mapping[Region, float]) -> Path:
@@ -53,7 +53,8 @@ def of(work: Work, card: Card, from_hbm: Mapping[Region, float]) -> Path:
             each = tries * card["shared try latency"] - 2 * card["shared latency"]
             spent["atomics in shared memory", use.line] += each * use.counts["turns"]
     found = [Cost(costs.LATENCY, *key, work.sample.mean(each)) for key, each in spent.items()]
-    return Path(found, float(np.max(sum(spent.values()))))
+    block = np.argmax(sum(spent.values()))
+    return Path(found, [Cost(costs.LATENCY, *key, each[block]) for key, each in spent.items()])
 
 
 def _latencies(

@@ -37,15 +37,14 @@ def estimate_of(
             f"{gpu.shared_per_block:,}.",
         )
 
+    if line := _lock_line(program):
+        raise refusal(name, f"{at(line)} it waits for other blocks to let go of a lock.")
+
     def observe(sample: Geometry) -> Log:
         try:
             log = observing.observe(program, source, sample, shared_mem, values, contents)
-        except TooBigError:
-            raise refusal(
-                name,
-                "a few of its blocks are too much work for the emulator. It can jump over a loop's "
-                "trips only where a counter with a fixed step ends the loop.",
-            ) from None
+        except TooBigError as error:
+            raise refusal(name, str(error)) from None
         if log.stopped_by and log.stopped_by.kind == "hang" and program.polling:
             reason = "it waits for other blocks, and only a few are emulated."
             raise refusal(name, f"{at(min(log.stopped_by.lines, default=0))} {reason}")
@@ -60,9 +59,18 @@ def estimate_of(
     about = (
         f"{name}: {blocks} of {geometry.threads:,} thread{'s' * (geometry.threads > 1)}, "
         f"{compiled.registers} registers a thread. Each of the {gpu.sms} SMs has room for "
-        f"{found.room}."
+        f"{found.room} such block{'s' * (found.room > 1)}."
     )
     return estimate.of_napkin(napkin.work_out(found, card, other_bytes), card, source, about)
+
+
+def _lock_line(program: Program) -> int:
+    """That of an `atomicCAS` in a loop, in a kernel that also has a fence or an `atomicExch`."""
+    polled = [each for loop in program.polling for b in loop.blocks for each in b.instructions]
+    lines = [each.line for each in polled if ".cas" in each.opcode and ".shared" not in each.opcode]
+    opcodes = (each.opcode for function in program.blocks for each in function.body)
+    unlocks = program.fenced or any(".exch" in opcode for opcode in opcodes)
+    return min(lines, default=0) if unlocks else 0
 
 
 def refusal(kernel: str, reason: str) -> NoEstimateError:

@@ -55,7 +55,7 @@ def work_out(work: Work, card: Card, other_bytes: float = 0) -> Napkin:
         return max(overlapped(_QUEUEING, busy, waiting), even * card["block"], even * total(queue))
 
     busiest = ceil_div(blocks, sms)
-    cycles = running(busiest, ceil_div(busiest, work.room), path.longest)
+    cycles = running(busiest, ceil_div(busiest, work.room), total(path.slowest))
     # What uneven shares lose is the difference from a launch that could be cut anywhere.
     waves = max(even / work.room, min(1, even))
     lost = max(0, cycles - running(even, waves, 0))
@@ -67,8 +67,17 @@ def work_out(work: Work, card: Card, other_bytes: float = 0) -> Napkin:
         *(replace(c, cycles=c.cycles * even) for c in (*in_sm, *transfers.costs, *shared)),
         *(replace(c, cycles=c.cycles * waves) for c in path.costs),
         Cost(costs.LATENCY, "blocks that do little each", 0, max(0, waves - 1) * turnover),
-        Cost(costs.WAVES, "too few blocks" if blocks < sms else "an uneven last wave", 0, lost),
+        *_uneven(lost, path, waves, few=blocks < sms),
         Cost(costs.LAUNCH, "the launch itself", 0, card["launch"]),
         Cost(costs.LAUNCH, "the number of blocks", 0, even * card["block"]),
     ]
     return Napkin(card["launch"] + cycles, found)
+
+
+def _uneven(lost: float, path: latency.Path, waves: float, few: bool) -> list[Cost]:
+    """Why some SMs are done before others."""
+    longest = total(path.slowest)
+    if longest > 2 * max(1, waves) * total(path.costs):
+        cause = "a few blocks that do far more than the rest"
+        return [Cost(costs.WAVES, cause, c.line, lost * c.cycles / longest) for c in path.slowest]
+    return [Cost(costs.WAVES, "too few blocks" if few else "an uneven last wave", 0, lost)]

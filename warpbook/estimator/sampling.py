@@ -27,14 +27,14 @@ def spread(grid: tuple[int, ...], threads: int) -> Sample:
     """Blocks from all over the grid. Neighbours of one of them show what blocks have in common."""
     total, width = math.prod(grid), grid[0]
     count = min(max(_THREADS // threads, _FEWEST), _MOST)
-    if total <= count + 3:
+    if total <= count + 4:
         return _with_neighbours(grid, dict.fromkeys(range(total), 1 / total))
-    shares: dict[int, float] = {}
+    shares = dict.fromkeys((0, total - 1), 1 / total)  # these often have work of their own
     for n in range(count):
         block = int((n + (n + 1) * _GOLDEN % 1) / count * total)
         if total // width >= count:
             block += int((n + 0.5) * _GOLDEN % 1 * width) - block % width
-        shares[block] = shares.get(block, 0) + 1 / count
+        shares[block] = shares.get(block, 0) + (1 - 2 / total) / count
     return _with_neighbours(grid, shares)
 
 

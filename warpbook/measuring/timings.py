@@ -120,7 +120,7 @@ class Timings(Result):
         return found
 
     def _table_of_estimates(self, names: list[str]) -> Table:
-        compiled, rows = dict(self.compiled), []
+        compiled, rows, warned = dict(self.compiled), [], list[str]()
         notes: dict[str, str] = {}
         lacking: dict[str, dict[str, None]] = {}  # for each reason, the labels
         for name, row, found in zip(names, self.rows, self._estimated, strict=True):
@@ -133,10 +133,14 @@ class Timings(Result):
                     why = shorten(found, _REASON, placeholder=" ..")
                     lacking.setdefault(why, {})[repr(row.label)] = None
             checked = f"wrong: {row.problem}" if row.problem else row.remark
-            rows.append([name, *cells, checked, compiled.pop(row.label, "")])
+            uses, _, warnings = compiled.pop(row.label, "").partition("\n")
+            rows.append([name, *cells, checked, uses])
+            warned += [f"The compiler warns of {row.label!r}: {warnings}"] if warnings else []
         reasons = [f"No estimate for {', '.join(who)}: {why}." for why, who in lacking.items()]
         headings = ["candidate", "estimated time", "limited by", "in the emulator", "compiles to"]
-        return Table(headings, rows, "\n".join([*notes.values(), *reasons, str(self.origin)]))
+        return Table(
+            headings, rows, "\n".join([*notes.values(), *reasons, str(self.origin), *warned])
+        )
 
     def _table(self) -> Table:
         several = len(self.rows) > len(self.labels)
