@@ -3,12 +3,13 @@
 import functools
 import os
 import re
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from warpbook.compiler import cache, diagnostics, libraries, preparing, toolkit
+from warpbook.compiler import cache, diagnostics, libraries, preparing, text, toolkit
 from warpbook.compiler.preparing import Prepared
 from warpbook.compiler.unit import Unit
 from warpbook.errors import CompileError
@@ -16,6 +17,7 @@ from warpbook.errors import CompileError
 _CUPY_FLAGS = ("-ftz=true", "--device-as-default-execution-space")  # what RawKernel adds
 _ARCH_OPTIONS = ("-arch", "--gpu-architecture")
 _ANY_FILE = "<source>"  # what is prepared under this name serves for any other
+_BETWEEN = "\x1f"  # the names, or the symbols, of kernels that are compiled at once
 VERBOSE = "--ptxas-options=-v"
 
 
@@ -171,7 +173,34 @@ def _virtual(arch: str) -> str:
 def _compile(unit: Unit, name: str, arch: str, flags: Sequence[str], tail: str = "") -> Output:
     if "<" in name:
         _require_declarations(unit, arch, tuple(f for f in flags if f in _CUPY_FLAGS))
+    elif not tail and name in (names := text.plain_kernels(unit.source)) and len(names) > 1:
+        with _turn(unit, arch, tuple(flags)):
+            if shared := _all_at_once(unit, arch, tuple(flags)):
+                return shared[name]
     return _call_nvrtc(unit, name, arch, flags, tail)
+
+
+@functools.lru_cache(maxsize=32)
+def _all_at_once(unit: Unit, arch: str, flags: tuple[str, ...]) -> dict[str, Output]:
+    """NVRTC compiles the whole file whichever kernel is named, so one run can serve them all.
+
+    It is empty after an error, or if a name may have brought in code that was otherwise left out.
+    """
+    names = text.plain_kernels(unit.source)
+    try:
+        output = _call_nvrtc(unit, _BETWEEN.join(names), arch, flags, "")
+    except CompileError:
+        return {}
+    symbols = dict(zip(names, output.symbol.split(_BETWEEN), strict=True))
+    if all(re.fullmatch(f"{n}|_Z{len(n)}{n}[^I].*", symbol) for n, symbol in symbols.items()):
+        return {name: replace(output, symbol=symbol) for name, symbol in symbols.items()}
+    return {}
+
+
+@functools.lru_cache(maxsize=32)
+def _turn(*_: object) -> threading.Lock:
+    """Threads that want the same compilation wait for the first."""
+    return threading.Lock()
 
 
 @functools.lru_cache(maxsize=256)
@@ -182,7 +211,7 @@ def _require_declarations(unit: Unit, arch: str, flags: tuple[str, ...]) -> None
 
 
 def _call_nvrtc(unit: Unit, name: str, arch: str, flags: Sequence[str], tail: str) -> Output:
-    """With no name, it only looks for errors."""
+    """With no name, it only looks for errors. Several names give as many symbols."""
     with unit.temporary_copies() as copies:
         options = [flag for flag in unit.flags(copies) if not flag.startswith(_ARCH_OPTIONS)]
         options += [f"-arch={arch}", *flags]
@@ -210,14 +239,15 @@ def _result_of(code: str, path: Path, name: str, options: Sequence[str]) -> cach
 
     _, program = nvrtc.nvrtcCreateProgram(code.encode(), bytes(path), 0, [], [])
     try:
-        if name:
-            nvrtc.nvrtcAddNameExpression(program, name.encode())
+        names = [each.encode() for each in name.split(_BETWEEN)] if name else []
+        for each in names:
+            nvrtc.nvrtcAddNameExpression(program, each)
         (status,) = nvrtc.nvrtcCompileProgram(program, len(options), [*map(os.fsencode, options)])
         log = fetch("ProgramLog").rstrip(b"\0").decode(errors="replace")
         if status or not name:
             return cache.Result(int(status), log)
-        _, symbol = nvrtc.nvrtcGetLoweredName(program, name.encode())
+        symbols = [nvrtc.nvrtcGetLoweredName(program, each)[1].decode() for each in names]
         ptx = fetch("PTX").rstrip(b"\0").decode()
-        return cache.Result(0, log, symbol.decode(), ptx, fetch("CUBIN"))
+        return cache.Result(0, log, _BETWEEN.join(symbols), ptx, fetch("CUBIN"))
     finally:
         nvrtc.nvrtcDestroyProgram(program)

@@ -122,6 +122,17 @@ def kernels(text: str) -> dict[str, list[str]]:
 
 
 @functools.lru_cache(maxsize=512)
+def plain_kernels(text: str) -> tuple[str, ...]:
+    """The kernels that are neither templates nor private to their file, as far as words tell."""
+    code, plain = _code_with_kernel_macros(text), {}
+    for head in _heads(code):
+        backward = (token.text for token in reversed(code[: head.end]))
+        words = itertools.takewhile(lambda word: word not in (";", "{", "}"), backward)
+        plain[head.name] = {"template", "static", "inline"}.isdisjoint(words)
+    return tuple(name for name, is_plain in plain.items() if is_plain and name.isidentifier())
+
+
+@functools.lru_cache(maxsize=512)
 def sections(text: str) -> dict[str, str]:
     """Each kernel that is defined, from the end of the one before it to its own last brace."""
     code = _code_with_kernel_macros(text)
