@@ -6,6 +6,7 @@ import pytest
 
 from warpbook import Kernel, WarpbookError
 from warpbook.errors import LaunchError
+from warpbook.models.boxes import Box
 from warpbook.ops import Attention, Gemm, hopper_ladder
 
 pytestmark = pytest.mark.usefixtures("no_gpu", "nvrtc")
@@ -29,7 +30,7 @@ def zeros(*shape):
 
 def test_the_box_comes_from_the_type():
     (parameter,) = Kernel(SOURCE, "peek").plan(zeros(8, 64)).interface.parameters
-    assert (parameter.name, parameter.box) == ("A", (8, 64))
+    assert (parameter.name, parameter.box) == ("A", Box(8, 64, item=2, swizzle=128, rank=3))
 
 
 @pytest.mark.parametrize(
@@ -54,10 +55,31 @@ def test_too_tall_a_box_is_refused():
         Kernel(SOURCE, "peek").with_constants(ROWS=264).run(zeros(8, 64))
 
 
-def test_with_no_hopper_a_launch_names_what_the_emulator_lacks():
+@pytest.mark.parametrize(
+    ("kind", "array", "words"),
+    [
+        ("float, 8, 6", np.zeros((8, 8), "f4"), "rows have 24 bytes"),
+        ("float, 8, 512", np.zeros((8, 8), "f4"), "512 columns"),
+        ("float, 8, 16, 128", np.zeros((8, 8), "f4"), "swizzle of 128 bytes.*rows have 64"),
+        ("float, 8, 8, 0, 6", np.zeros((8, 8), "f4"), "rank of 6"),
+        ("float, 8, 8, 0, 1", np.zeros(64, "f4"), "give it one row"),
+        ("float4, 8, 8", np.zeros((8, 8), "f4"), "elements of 16 bytes"),
+        ("Byte, 8, 16", np.zeros((8, 8), "f4"), "1-byte elements, but got an array of float32"),
+    ],
+)
+def test_a_box_that_tma_cannot_take_is_refused(kind, array, words):
+    source = f"""#include "tensor_map.cuh"
+    struct Byte {{ char bits; }};
+    extern "C" __global__ void k(const __grid_constant__ TensorMapOf<{kind}> A) {{}}"""
+    with pytest.raises(LaunchError, match=words):
+        Kernel(source, "k")(1, 1, (array,))
+
+
+def test_with_no_hopper_a_launch_is_emulated():
     (kernel,) = hopper_ladder(1).values()
-    with pytest.raises(WarpbookError, match=r"mbarrier|wgmma|tensor"):
-        kernel.run(8, 8, 8, zeros(8, 8), zeros(8, 8), zeros(8, 8))
+    C = zeros(8, 8)
+    kernel.run(8, 8, 8, np.full_like(C, 2), np.full_like(C, 3), C)
+    assert (C == 48).all()
 
 
 def test_a_matmul_refuses_rows_that_tma_cannot_take():

@@ -1,4 +1,4 @@
-"""`bench --emulator`: how long this CPU takes to emulate two matmuls, with every check on."""
+"""`bench --emulator`: how long this CPU takes to emulate some rungs, with every check on."""
 
 import json
 import statistics
@@ -6,9 +6,10 @@ import time
 
 import numpy as np
 
-from warpbook.measuring.case import Trial
+from warpbook.kernel import Kernel
+from warpbook.measuring.case import Case, Trial
 from warpbook.measuring.measure import require_right
-from warpbook.ops import Gemm, rung
+from warpbook.ops import Attention, Gemm, hopper_attention_ladder, hopper_ladder, rung
 from warpbook.system.display import Table
 
 ROUNDS = 3
@@ -16,8 +17,12 @@ ROUNDS = 3
 
 def bench(as_json: bool) -> None:
     found = {
-        "emulator_tiled": _seconds(3, Gemm(256)),
-        "emulator_naive": _seconds(1, Gemm(256, 512, 1408)),
+        "emulator_tiled": _seconds(3, rung(3), Gemm(256)),
+        "emulator_naive": _seconds(1, rung(1), Gemm(256, 512, 1408)),
+        "emulator_hopper_gemm": _last(hopper_ladder(), Gemm(256, 512, 256, "bfloat16")),
+        "emulator_hopper_attention": _last(
+            hopper_attention_ladder(), Attention(256, 128, dtype="bfloat16")
+        ),
     }
     if as_json:
         print(json.dumps(found, indent=2))
@@ -27,13 +32,17 @@ def bench(as_json: bool) -> None:
     print(Table(["name", "rung", "case", "first", "later"], rows, note))
 
 
-def _seconds(number: int, case: Gemm) -> dict[str, object]:
+def _last(ladder: dict[str, Kernel], case: Case) -> dict[str, object]:
+    return _seconds(len(ladder), [*ladder.values()][-1], case)
+
+
+def _seconds(number: int, kernel: Kernel, case: Case) -> dict[str, object]:
     trial, times = Trial(case, np), []
     args = tuple(trial.values.values())
 
     def run() -> None:
         start = time.perf_counter()
-        report = rung(number).plan(*args).emulate(args)
+        report = kernel.plan(*args).emulate(args)
         times.append(round(time.perf_counter() - start, 3))
         require_right(f"rung {number}", case, "\n".join(map(str, report.faults)))
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from warpbook.compiler import nvrtc, symbols, text
 from warpbook.compiler.unit import Unit
 from warpbook.errors import CompileError
+from warpbook.models.boxes import Box
 
 SCALARS = {
     "bool": "bool",
@@ -74,19 +75,27 @@ template <class $T> struct $Type<const volatile $T, false> : $Type<$T> {};
 KNOWN_TYPES
 template <class $T> __device__ constexpr int $align(char (*)[sizeof($T)]) { return alignof($T); }
 template <class $T> __device__ constexpr int $align(...) { return 1; }
-template <class $T, bool = true> struct $Is : $Type<$T> {
-  enum { $pointer = 0, $size = sizeof($T), $rows = 0, $columns = 0 };
+struct $NoBox { enum { $rows = 0, $columns = 0, $item = 0, $swizzle = 0, $rank = 0 }; };
+template <class $T, bool = true> struct $Pattern { enum { $swizzle = 128, $rank = 3 }; };
+template <class $T> struct $Pattern<$T, sizeof($T::TMA_RANK) != 0> {
+  enum { $swizzle = $T::TMA_SWIZZLE, $rank = $T::TMA_RANK };
 };
-template <class $T> struct $Is<$T*, true> : $Type<$T> {
-  enum { $pointer = 1, $size = $align<$T>(0), $rows = 0, $columns = 0 };
+template <class $T, bool = true> struct $Is : $Type<$T>, $NoBox {
+  enum { $pointer = 0, $size = sizeof($T) };
 };
-template <class $T> struct $Is<$T, ($T::TMA_BOX_COLUMNS > 0)> : $Type<typename $T::Element> {
+template <class $T> struct $Is<$T*, true> : $Type<$T>, $NoBox {
+  enum { $pointer = 1, $size = $align<$T>(0) };
+};
+template <class $T>
+struct $Is<$T, ($T::TMA_BOX_COLUMNS > 0)> : $Type<typename $T::Element>, $Pattern<$T> {
+  enum { $item = sizeof(typename $T::Element) };
   enum { $pointer = 1, $size = 16, $rows = $T::TMA_BOX_ROWS, $columns = $T::TMA_BOX_COLUMNS };
 };
 template <class $T> __device__ __forceinline__ int $tell() {
-  asm volatile("// warpbook parameter %0 %1 %2 %3 %4"
+  asm volatile("// warpbook parameter %0 %1 %2 %3 %4 %5 %6 %7"
                :: "n"(int($Is<$T>::$pointer)), "n"(int($Is<$T>::$code)), "n"(int($Is<$T>::$size)),
-                  "n"(int($Is<$T>::$rows)), "n"(int($Is<$T>::$columns)));
+                  "n"(int($Is<$T>::$rows)), "n"(int($Is<$T>::$columns)), "n"(int($Is<$T>::$item)),
+                  "n"(int($Is<$T>::$swizzle)), "n"(int($Is<$T>::$rank)));
   return 0;
 }
 template <class... $T> __device__ __forceinline__ void $tell_all(void (*)($T...)) {
@@ -110,7 +119,7 @@ class Parameter:
     pointer: bool  # it takes an array, as a tensor map also does
     ctype: str  # of the value, or of what is pointed at; empty for void and for structs
     size: int  # of the value; for a pointer, the alignment that it needs
-    box: tuple[int, int] | None = None  # a tensor map's rows and columns
+    box: Box | None = None  # a tensor map's
 
     @property
     def dtype(self) -> str | None:
@@ -131,6 +140,7 @@ class Interface:
     parameters: tuple[Parameter, ...]
     constants: dict[str, int]
     variables: tuple[symbols.Symbol, ...]  # those that it uses
+    grid_wide: bool  # it synchronises its whole grid, so its launch must be cooperative
 
 
 @functools.lru_cache(maxsize=512)
@@ -153,12 +163,14 @@ def inspect(unit: Unit, name: str, arch: str, constants: tuple[str, ...] = ()) -
     if len(names) != len(facts):
         names = [""] * len(facts)
     parameters = tuple(
-        Parameter(i + 1, names[i], pointer == 1, TYPES[code], size, (rows, cols) if cols else None)
-        for i, (pointer, code, size, rows, cols) in enumerate(facts)
+        Parameter(i + 1, names[i], pointer == 1, TYPES[code], size, Box(*box) if any(box) else None)
+        for i, (pointer, code, size, *box) in enumerate(facts)
     )
     values = re.findall(r"// warpbook constant (\S+) (-?\d+)", output.ptx)
     used = symbols.used_by(output.ptx, output.symbol)
-    return Interface(output.symbol, parameters, {each: int(value) for each, value in values}, used)
+    known = {each: int(value) for each, value in values}
+    grid_wide = symbols.reads_register(output.ptx, output.symbol, "%envreg")
+    return Interface(output.symbol, parameters, known, used, grid_wide)
 
 
 def _explain(

@@ -67,8 +67,19 @@ def used_by(ptx: str, kernel: str) -> tuple[Symbol, ...]:
     variables = declared(ptx)
     if not variables:
         return ()
+    reached = _reached(ptx, kernel)
+    return tuple(each for symbol, each in variables.items() if symbol in reached)
+
+
+def reads_register(ptx: str, kernel: str, register: str) -> bool:
+    """Whether the kernel, or a function that it can reach, names this special register."""
+    return register in ptx and any(register in text for text in _reached(ptx, kernel).values())
+
+
+def _reached(ptx: str, kernel: str) -> dict[str, str]:
+    """The text of each function and variable that the kernel can come to."""
     texts = dict(_FUNCTION.findall(ptx)) | {m[3]: m[5] or "" for m in _DECLARATION.finditer(ptx)}
     reached = [kernel]
     for name in reached:
         reached += (texts.keys() & _WORD.findall(texts.get(name, ""))).difference(reached)
-    return tuple(each for symbol, each in variables.items() if symbol in reached)
+    return {name: texts.get(name, "") for name in reached}

@@ -9,6 +9,7 @@ import numpy as np
 from warpbook.emulator.batch import LaunchState
 from warpbook.emulator.memory import regions
 from warpbook.emulator.memory.regions import Region
+from warpbook.emulator.memory.tensor_maps import TensorMap
 from warpbook.emulator.ptx.syntax import Variable
 from warpbook.emulator.threads import Values
 
@@ -23,6 +24,7 @@ class Pointer:
     name: str
     array: Values
     shift: int  # bytes past an aligned address
+    tensor_map: TensorMap | None = None  # if the kernel receives that, and not the address
 
 
 def _start(array: Values) -> int:
@@ -52,11 +54,18 @@ def bind(launch: LaunchState, parameters: list[Variable], arguments: Sequence[An
                 region.address + _start(pointer.array) - _start(aliases[0].array)
             )
 
+    if launch.grid_wide:
+        gate = np.zeros(8, np.uint8)
+        region = Region("grid barrier", "global", layout.grid_barrier, 8, gate, original=gate)
+        launch.add(regions.number_at(region.address), region)
+
     given = dict(zip(parameters, arguments, strict=True))
     for number, variable in layout.variables.items():
         if variable in given:
             value = given[variable]
-            value = np.uint64(addresses[id(value)]) if isinstance(value, Pointer) else value
+            if isinstance(value, Pointer):
+                start, described = addresses[id(value)], value.tensor_map
+                value = described.encode(start) if described else np.uint64(start)
             data = np.frombuffer(value.tobytes(), np.uint8)
         elif (data := layout.statics.get(number)) is None:  # type: ignore[assignment]
             continue

@@ -61,7 +61,7 @@ class Barriers:
 
     def arrive(self, group: Group, barrier: Barrier) -> None:
         for key, warp, _ in self._warps(group, barrier):
-            self._arrived[key].append(self._batch.clocks.knowledge(warp))
+            self._arrived[key].append(self._batch.clocks.knowledge([warp]))
 
     def complete_named(self, waiting: list[tuple[Group, Barrier]]) -> Threads:
         """Of the threads at barriers with a count, those that pass."""
@@ -78,7 +78,7 @@ class Barriers:
             early = min(len(arrived), needed - 1)
             warps = list(queue)[: needed - early]
             if early + len(warps) == needed:
-                known = [*arrived[:early], *map(batch.clocks.knowledge, warps)]
+                known = [*arrived[:early], batch.clocks.knowledge(warps)]
                 batch.clocks.learn(warps, np.max(known, axis=0))
                 del arrived[:early]
                 passing += warps

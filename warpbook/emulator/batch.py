@@ -1,8 +1,8 @@
 """The state of a launch, and of each batch of its thread blocks that run together."""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any, Protocol
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -22,10 +22,11 @@ from warpbook.emulator.memory.regions import Place, Region
 from warpbook.emulator.ptx.flow import BasicBlock, Loop
 from warpbook.emulator.ptx.syntax import Instruction
 from warpbook.emulator.steering import Trace
-from warpbook.emulator.threads import Geometry, Threads, ThreadSets, Values
+from warpbook.emulator.threads import Geometry, Thread, Threads, ThreadSets, Values
 from warpbook.emulator.traffic import Traffic
 from warpbook.models.hardware import ceil_div
 
+T = TypeVar("T")
 _THREADS = 32768  # enough to hide Python's cost, and few enough for the arrays to stay in cache
 _CAS_THREADS = 1024  # a loop round atomicCAS can take a trip for each thread in the batch
 BATCH_BYTES = 200 << 20
@@ -38,6 +39,9 @@ class Footprint(Protocol):
     layout: Layout
     fenced: bool
     has_cas: bool
+    asynchronous: str
+    grid_wide: bool
+    entry_registers: int
 
     @property
     def registers(self) -> int: ...
@@ -88,12 +92,14 @@ class LaunchState:
         self.block_bytes = geometry.slots * thread_bytes + _SHADOWED * shared
         threads = _CAS_THREADS if program.has_cas else _THREADS
         blocks = min(geometry.blocks, threads // geometry.slots, BATCH_BYTES // self.block_bytes)
-        self.sets = ThreadSets(geometry, max(1, blocks))
+        cluster = geometry.cluster_size
+        self.sets = ThreadSets(geometry, max(1, blocks // cluster) * cluster)
+        self.grid_wide, self.entry_registers = program.grid_wide, program.entry_registers
         self.limits = Limits(geometry, self.sets.blocks, work)
         self.faults = Faults(geometry, source)
         self.races = RaceLog(self.faults)
         self.racing_reads: RacingReads | None = None  # only in a second run
-        self.timeline = Timeline(geometry, program.fenced)
+        self.timeline = Timeline(geometry, program.fenced, bool(program.asynchronous), self.limits)
         self.patterns = Patterns(self.limits)
         self.traffic, self.nans, self.uninitialised = (
             Traffic(),
@@ -142,8 +148,27 @@ class Batch:
         self.shadows = dict(launch.shadows)  # of the regions in which threads can race
         self.marks: dict[Region, Marks] = {}  # of those that start uninitialised
         self._own: dict[Place, Region] = {}
+        self.parts: dict[Callable[[Batch], Any], Any] = {}
+        self.at_end: list[Callable[[int], None]] = []  # each is told of every block that ends
         if launch.follower:
             launch.follower.begin(self)
+
+    def part(self, kind: "Callable[[Batch], T]") -> T:
+        """State that few kernels need, such as their mbarriers. It is made when first asked for."""
+        if kind not in self.parts:
+            self.parts[kind] = kind(self)
+        found: T = self.parts[kind]
+        return found
+
+    def who(self, slot: int) -> Thread:
+        """The thread in this slot of the batch."""
+        return self.faults.who(self.clocks.first_slot + slot)
+
+    def finish(self, threads: Threads) -> None:
+        self.live -= threads
+        for block in np.setdiff1d(threads.block, self.live.block).tolist() if self.at_end else ():
+            for tell in self.at_end:
+                tell(block)
 
     def slot(self, threads: Threads, position: int) -> int:
         """The slot in the whole launch of the thread at this position in the set."""
@@ -151,7 +176,7 @@ class Batch:
 
     def region(self, address: int) -> Region | None:
         """The region that this address is in, or is nearest to."""
-        number = regions.number_at(address)
+        number = self.launch.layout.number_at(address)
         if region := self.launch.regions.get(number):
             return region
         place = (number, regions.depth_at(address) if number > 0 else 0)
@@ -161,7 +186,7 @@ class Batch:
 
     def _make(self, number: int, depth: int) -> Region | None:
         launch, layout = self.launch, self.launch.layout
-        if number == regions.number_at(layout.reserved):
+        if number == layout.number_at(layout.reserved):
             size = regions.RESERVED_BYTES
             data = np.zeros(launch.sets.blocks * size, np.uint8)
             return Region("reserved", "shared", layout.reserved, size, data, "block", size)

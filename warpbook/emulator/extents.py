@@ -50,7 +50,7 @@ class _Tally:
         if self._distinct:
             starts, stops = _union(self._intervals)
             by_block = np.bincount(starts // self._stride, stops - starts).astype(np.int64)
-        last = self._geometry.sample[np.flatnonzero(by_block)[-1]]
+        last = max(self._geometry.sample[place] for place in np.flatnonzero(by_block))
         return Extent(self.total, int(by_block.max()), self._end, last)
 
 

@@ -17,6 +17,7 @@ class Fault(Shown):
     threads: tuple[Thread, ...]  # one example; the message names them
     message: str
     quoted: str = field(default="", compare=False)  # those lines' text
+    detail: str = ""  # the slip, for a fault of mbarriers, TMA, wgmma or clusters
 
     def __str__(self) -> str:
         return f"{self.kind}: {self.message}\n{self.quoted}".rstrip()
@@ -46,7 +47,9 @@ class Faults:
     def who(self, slot: int) -> Thread:
         return self._geometry.thread(slot)
 
-    def add(self, kind: str, lines: Iterable[int], slots: Iterable[int], message: str) -> None:
+    def add(
+        self, kind: str, lines: Iterable[int], slots: Iterable[int], message: str, detail: str = ""
+    ) -> None:
         known = tuple(sorted({int(line) for line in lines if line}))
         if (kind, known) in self._found or sum(k == kind for k, _ in self._found) >= MOST:
             return
@@ -55,13 +58,16 @@ class Faults:
             for line in known
             if line <= len(self._source)
         )
-        self._found[kind, known] = Fault(kind, known, tuple(map(self.who, slots)), message, quoted)
+        threads = tuple(map(self.who, slots))
+        self._found[kind, known] = Fault(kind, known, threads, message, quoted, detail)
 
     def remove(self, fault: Fault) -> None:
         del self._found[fault.kind, fault.lines]
 
-    def stop(self, kind: str, lines: Iterable[int], slots: Iterable[int], message: str) -> NoReturn:
-        self.add(kind, lines, slots, message)
+    def stop(
+        self, kind: str, lines: Iterable[int], slots: Iterable[int], message: str, detail: str = ""
+    ) -> NoReturn:
+        self.add(kind, lines, slots, message, detail)
         raise Stopped
 
 

@@ -36,6 +36,8 @@ def emulate(
     work: float,
     follower: Follower | None = None,
 ) -> Report:
+    geometry = geometry.in_clusters(program.kernel.cluster)
+
     def prepare(work: float) -> LaunchState:
         launch = LaunchState(program, geometry, int(shared_mem), source, work)
         arguments.bind(launch, program.kernel.parameters, values)
@@ -119,6 +121,8 @@ def run_batches(launch: LaunchState, program: Program, source: str) -> Iterator[
     room = min(
         _RESIDENT_THREADS // launch.sets.slots, 3 * BATCH_BYTES // (size * launch.block_bytes)
     )
+    if program.grid_wide:  # a GPU was found to have room for them all
+        room = total
     returns = early_returns.find(program.blocks[program.kernel], source)
     running: deque[Scheduler] = deque()
     watch = Watch(program, launch, running)

@@ -26,29 +26,23 @@ def load(unit: Unit, name: str, arch: str) -> tuple[Program, nvrtc.Compiled]:
         with suppress(CompileError):  # an instruction that is not emulated is better to name
             output = nvrtc.run(renamed, name, arch.replace("sm_", "compute_"), flags=_FLAGS)
             if not diagnostics.unresolved(output.ptx):  # or else no GPU could run it either
-                _program(output)
+                Program(parse(output.ptx, FILE), output.symbol)
         nvrtc.compile_kernel(unit, name, arch)  # fails again, under the user's own file name
         raise
-    return _program(output), nvrtc.describe(output, name, arch)
+    compiled = nvrtc.describe(output, name, arch)
+    shared_out = 0 if "setmaxnreg" in output.log else compiled.registers  # ptxas may ignore it
+    return Program(parse(output.ptx, FILE), output.symbol, shared_out), compiled
 
 
 @functools.lru_cache(maxsize=32)
 def load_for_tracing(unit: Unit, name: str, arch: str) -> tuple[Program, DebugInfo]:
     """Unoptimised, so that every line and variable is there, unless that cannot be run."""
     renamed, virtual = replace(unit, filename=FILE), arch.replace("sm_", "compute_")
+    optimised = load(unit, name, arch)[0]
     for source in dict.fromkeys([shared_probes.added(unit.source), unit.source]):
         with suppress(CompileError, UnsupportedError):
             output = nvrtc.run(replace(renamed, source=source), name, virtual, flags=("-G",))
             module = parse(output.ptx, FILE)
             debug = DebugInfo(module, output.ptx)
-            return Program(module, output.symbol), debug
-    return load(unit, name, arch)[0], DebugInfo(Module(), "")
-
-
-def _program(output: nvrtc.Output) -> Program:
-    program = Program(parse(output.ptx, FILE), output.symbol)
-    if ".reqnctapercluster" in program.kernel.directives:
-        raise UnsupportedError(
-            "the emulator cannot run `__cluster_dims__`. This kernel needs a GPU."
-        )
-    return program
+            return Program(module, output.symbol, optimised.entry_registers, True), debug
+    return optimised, DebugInfo(Module(), "")

@@ -1,10 +1,11 @@
 """A kernel's PTX made ready to run: its variables placed, and its instructions decoded."""
 
+import math
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
 
-from warpbook.emulator.faults import at
+from warpbook.emulator import refusals
 from warpbook.emulator.instructions import decode, system_calls
 from warpbook.emulator.instructions.decoding import (
     BOOL,
@@ -18,13 +19,17 @@ from warpbook.emulator.instructions.decoding import (
     Reader,
     Step,
     Unknown,
+    Wait,
 )
+from warpbook.emulator.instructions.warpgroups import guard_sums
 from warpbook.emulator.memory.layout import Layout
-from warpbook.emulator.ptx import flags, flow, reach
+from warpbook.emulator.ptx import clocks, flags, flow, reach
+from warpbook.emulator.ptx.accumulators import watched
 from warpbook.emulator.ptx.flow import BasicBlock, Loop
 from warpbook.emulator.ptx.syntax import (
     Instruction,
     Module,
+    Name,
     Variable,
     Vector,
 )
@@ -36,6 +41,13 @@ _PASSES = {"ld": 9, "st": 22, "atom": 50, "red": 50, "cp": 60, "fma": 8, "div": 
 _PASSES |= {"shfl": 36, "vote": 14, "wmma": 120, "ldmatrix": 50, "stmatrix": 60, "call": 30}
 _MEASURABLE = (*INTEGERS, "f32", "f64")  # exit tests from which a loop's end can be predicted
 _SLOW_FLOATS = ("f16", ".rz", ".rm", ".rp", "fma.rn.f64")
+_ASYNCHRONOUS = (
+    ("`wgmma`", ("wgmma", "setmaxnreg")),
+    ("TMA", ("cp.async.bulk", "cp.reduce")),
+    ("an `mbarrier`", ("mbarrier",)),
+    ("a cluster", ("barrier.cluster",)),
+)
+_NOT_BETWEEN_BLOCKS = ("mbarrier", "wgmma", "fence.proxy", "fence.mbarrier_init", "barrier.cluster")
 
 
 @dataclass(eq=False)
@@ -46,22 +58,38 @@ class DecodedBlock:
     # Each with the registers to drop after it, and its instruction.
     steps: list[tuple[Step, list[int], Instruction]] = field(default_factory=list)
     ends: str = ""  # the root of a last instruction that the scheduler carries out itself
-    action: Reader | Collective | Barrier | Call | None = None  # what the scheduler needs for it
+    action: Reader | Collective | Barrier | Wait | Call | None = None  # the scheduler's part
     lines: tuple[int, ...] = ()
     opcode: str = ""
     passes: int = 1
 
 
 class Program:
-    def __init__(self, module: Module, kernel: str) -> None:
+    def __init__(
+        self, module: Module, kernel: str, entry_registers: int = 0, clocks_pace: bool = False
+    ) -> None:
+        """`clocks_pace` says that another build has shown its clocks only to pace its waits."""
         self.kernel = module.functions[kernel]
         functions, named = reach.reachable(module, self.kernel)
-        self.layout = Layout([*self.kernel.parameters, *named], functions, system_calls.FUNCTIONS)
+        body = [each for function in functions for each in function.body]
+        opcodes = {each.opcode for each in body}
+        roots = {each.root for each in body}
+        has_ranks = math.prod(self.kernel.cluster) > 1 or "mapa" in roots
+        has_ranks |= any(".multicast" in opcode for opcode in opcodes)
+        variables, packed = [*self.kernel.parameters, *named], has_ranks or "wgmma" in roots
+        self.layout = Layout(variables, functions, system_calls.FUNCTIONS, packed, has_ranks)
+        # The first kind of work that it has which can go on across a __syncthreads(), in words.
+        self.asynchronous = next(
+            (name for name, start in _ASYNCHRONOUS if any(o.startswith(start) for o in opcodes)),
+            "a cluster" * has_ranks,
+        )
+        self.grid_wide = any(Name("%envreg2") in each.operands for each in body)
+        self.entry_registers = entry_registers  # a thread, if setmaxnreg shares them out
         self.functions = {self.layout.addresses[each.name]: each for each in functions}
         self.blocks = {each: flow.analyse(each) for each in functions}
-        opcodes = {each.opcode for function in functions for each in function.body}
         orders = ("membar", "fence", ".acq", ".release")
-        self.fenced = any(word in opcode for opcode in opcodes for word in orders)
+        ordering = [opcode for opcode in opcodes if not opcode.startswith(_NOT_BETWEEN_BLOCKS)]
+        self.fenced = any(word in opcode for opcode in ordering for word in orders)
         self.has_cas = any(".cas" in opcode for opcode in opcodes)
         # If so, a call may be the way out of a loop.
         self.exits_in_calls = any(each.root == "exit" for f in functions[1:] for each in f.body)
@@ -69,10 +97,17 @@ class Program:
         self.polling: set[Loop] = set()  # loops that may be waiting for other threads
         self._unknown: list[tuple[str, Instruction]] = []
         strong = flags.strong_accesses(self.blocks, self.fenced)
-        for blocks in self.blocks.values():
-            self._decode(blocks, strong)
+        for function, blocks in self.blocks.items():
+            # Unoptimised code keeps its sums in memory, where they cannot be followed.
+            self._decode(blocks, strong, set() if module.is_unoptimised else watched(function))
+            self._unknown += [
+                (name, each)
+                for each in function.body
+                if (name := clocks.read_by(each))
+                and not (clocks_pace or clocks.only_paces(each, blocks, self.polling))
+            ]
         if self._unknown:
-            raise UnsupportedError(_explain(self._unknown))
+            raise UnsupportedError(refusals.explain(self._unknown))
 
     @property
     def registers(self) -> int:
@@ -82,7 +117,7 @@ class Program:
             for blocks in self.blocks.values()
         )
 
-    def _decode(self, blocks: list[BasicBlock], strong: set[Instruction]) -> None:
+    def _decode(self, blocks: list[BasicBlock], strong: set[Instruction], sums: set[int]) -> None:
         loops = [block.opens for block in blocks if block.opens]
         tests = {test: loop for loop in loops for test in flow.exit_tests(loop)}
         for block in blocks:
@@ -93,6 +128,9 @@ class Program:
                     if instruction in tests and instruction.opcode[-3:] in _MEASURABLE:
                         step = _record_exit_test(d, tests[instruction])
                         code.steps.append((step, [], instruction))
+                    if sums and (guard := guard_sums(instruction, sums)):
+                        code.steps.append((guard, [], instruction))
+                        code.passes += 2
                     _add(code, instruction, d, unused)
                 except Unknown as what:
                     self._unknown.append((str(what) or instruction.opcode, instruction))
@@ -122,7 +160,7 @@ def _record_exit_test(d: Decoding, loop: Loop) -> Step:
 
 def _add(code: DecodedBlock, instruction: Instruction, d: Decoding, unused: list[int]) -> None:
     root, opcode = instruction.root, instruction.opcode
-    slow = root not in ("ld", "st", "mov") and any(word in opcode for word in _SLOW_FLOATS)
+    slow = root not in ("ld", "st", "mov", "wgmma") and any(word in opcode for word in _SLOW_FLOATS)
     code.passes += _PASSES.get(root, 4 if ".f" in opcode else 2) + 50 * slow
     code.lines, code.opcode = instruction.lines or code.lines, opcode
     if root in ("bra", "brx", "ret", "exit", "trap", "call"):
@@ -133,7 +171,7 @@ def _add(code: DecodedBlock, instruction: Instruction, d: Decoding, unused: list
             code.action = _call(d)
         elif instruction.guard:
             code.action = d.reader(instruction.guard, BOOL)
-    elif isinstance(action := decode(d), Collective | Barrier):
+    elif isinstance(action := decode(d), Collective | Barrier | Wait):
         code.ends, code.action = root, action
     else:
         code.steps.append((action, unused, instruction))
@@ -153,29 +191,3 @@ def _call(d: Decoding) -> Call:
     return Call(
         d.reader(d.operands[position], U64), variables(position - 1), variables(position + 1)
     )
-
-
-def _explain(unknown: list[tuple[str, Instruction]]) -> str:
-    """Library code reads a timer to pace its waiting, which is named only if nothing else is."""
-    own = [(name, each) for name, each in unknown if not (each.in_header and _is_clock(name))]
-    lines: dict[str, int] = {}
-    for name, instruction in own or unknown:
-        lines.setdefault(name, instruction.line)
-    listed = [f"`{name}` {at(line)}" for name, line in list(lines.items())[:8]]
-    why = ""
-    if not own:
-        why = " A function in a header reads that timer, as libcu++ does between tries at a wait."
-    elif any(map(_is_clock, lines)):
-        why = " It has no clock."
-    if any("mbarrier" in name for name in lines):
-        why += (
-            " It has no `mbarrier`, the hardware barrier behind `cuda::barrier`, though it does "
-            "run `__syncthreads()` and `block.sync()`."
-        )
-    if any(name.startswith("%envreg") for name in lines):
-        why += " That is how a grid-wide group finds its barrier."
-    return f"the emulator cannot run {', '.join(listed)}.{why} This kernel needs a GPU."
-
-
-def _is_clock(name: str) -> bool:
-    return name.startswith(("%clock", "%globaltimer"))

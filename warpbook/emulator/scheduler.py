@@ -1,20 +1,18 @@
 """Runs one batch. It always takes the earliest basic block that has threads, so they reconverge.
 
-Threads at a barrier or a warp collective are blocked, and those that poll memory in a loop are set
-aside as spinning. Both are looked at again only when nothing else can run.
+Threads at a barrier, a wait or a warp collective are blocked, and those that poll memory in a loop
+are set aside as spinning. Both are looked at again only when nothing else can run.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from typing import NoReturn
 
 import numpy as np
 
-from warpbook.emulator import calls, hangs, warp_sync
+from warpbook.emulator import calls, deadlocks, hangs, warp_sync
 from warpbook.emulator.barriers import Barriers, count_votes
 from warpbook.emulator.batch import Batch
-from warpbook.emulator.faults import at
-from warpbook.emulator.instructions.decoding import Barrier, Call, Collective
+from warpbook.emulator.instructions.decoding import Barrier, Call, Collective, Wait
 from warpbook.emulator.program import Program
 from warpbook.emulator.ptx import flow
 from warpbook.emulator.ptx.flow import BasicBlock, Loop
@@ -25,6 +23,7 @@ from warpbook.emulator.threads import Threads, Values
 
 _IDLE_TRIPS = 2  # round a polling loop, with memory unchanged, before others get a turn
 _BUSY_TRIPS = 64  # the same, whatever the loop changes
+_PATIENCE = 32  # failed tests of an mbarrier, with nothing changed, that make a deadlock
 
 
 class Scheduler:
@@ -42,6 +41,8 @@ class Scheduler:
         self._barriers = Barriers(batch)
         self._trips: Counter[Loop] = Counter()
         self._changes: dict[Loop, int] = {}
+        self._failures = (0, -1)  # how many tests of mbarriers, since which change to memory
+        self._failed = 0  # the threads that have had one fail since their last trip, a bit each
         everyone = Group(batch, Frame(program.kernel), batch.live)
         self._queue(everyone, program.blocks[program.kernel][0])
 
@@ -53,10 +54,14 @@ class Scheduler:
             self.batch.limits.resume(loop)
             self._queue(task.group, loop.header)
         self._spinning.clear()
-        while self._ready or self._release():
-            self._execute(self._ready.pop(min(self._ready)))
-        if self._blocked and not self._spinning:
-            _report_deadlock(self._blocked.values())
+        changes = self.batch.launch.changes
+        self._run_ready()
+        if self._spinning and self.batch.launch.changes == changes and self._give_up():
+            self._run_ready()
+        while self._blocked and not self._spinning:
+            if self._out_of_patience() or not self._give_up():
+                deadlocks.report(self._blocked.values())
+            self._run_ready()
         self.rounds += 1
         return not self._spinning
 
@@ -64,6 +69,25 @@ class Scheduler:
         """All but the one that is running, in a fixed order."""
         queues = (self._ready, self._blocked, self._spinning)
         return [queue[key] for queue in queues for key in sorted(queue)]
+
+    def _run_ready(self) -> None:
+        while self._ready or self._release():
+            self._execute(self._ready.pop(min(self._ready)))
+
+    def _give_up(self) -> bool:
+        """Tell the threads at mbarriers that their phases have not ended. True if any."""
+        for key, task in list(self._blocked.items()):
+            if isinstance(action := task.code.action, Wait) and action.may_give_up:
+                self._failed |= task.group.threads.bits
+                action.finish(self._blocked.pop(key).group, False)
+                self._pass(task)
+        return bool(self._ready)
+
+    def _out_of_patience(self) -> bool:
+        count, changes = self._failures
+        now = self.batch.launch.changes
+        self._failures = (count + 1 if changes == now else 0, now)
+        return self._failures[0] > _PATIENCE
 
     def _execute(self, task: Task) -> None:
         group, block, code, work = task.group, task.block, task.code, self.batch.limits
@@ -84,7 +108,7 @@ class Scheduler:
                 group.pop(number, None)
 
         action = code.action
-        if isinstance(action, Collective | Barrier):
+        if isinstance(action, Collective | Barrier | Wait):
             self._arrive(task, action)
             return
         group.written |= block.writes
@@ -143,13 +167,17 @@ class Scheduler:
         if ends == "ret" and group.frame.caller:
             self._go(*calls.leave(self._program, group))
         else:
-            batch.live -= group.threads
+            batch.finish(group.threads)
 
     def _next_trip(self, task: Task, loop: Loop) -> None:
         batch, group = self.batch, task.group
         polls = loop in self._program.polling
         if not loop.exits and not self._program.exits_in_calls:
             hangs.report_no_exit(task, loop)
+        if self._failed and not group.threads.bits & ~self._failed:  # it is only waiting
+            self._failed &= ~group.threads.bits
+            self._queue(group, loop.header)
+            return
         if observer := batch.launch.observer:
             observer.ended_trip(loop, group)
             if not polls:  # it may skip trips, so the work to come cannot be predicted
@@ -168,13 +196,16 @@ class Scheduler:
                 return
         self._queue(group, loop.header)
 
-    def _arrive(self, task: Task, action: Collective | Barrier) -> None:
+    def _arrive(self, task: Task, action: Collective | Barrier | Wait) -> None:
         group = task.group
         if isinstance(action, Collective) and warp_sync.is_ready(group, action):
             warp_sync.execute([(group, action)], task.line)
             self._pass(task)
         elif isinstance(action, Barrier) and not action.waits:
             self._barriers.arrive(group, action)
+            self._pass(task)
+        elif isinstance(action, Wait) and action.ready(group).all():
+            action.finish(group, True)
             self._pass(task)
         else:
             self._blocked.add(task)
@@ -197,6 +228,10 @@ class Scheduler:
                 self._sync_warps([key])
                 if action.mask and key in self._blocked:
                     alike[task.code.opcode].append(key)
+            elif isinstance(action, Wait):
+                if (threads := task.group.threads.where(action.ready(task.group))).count:
+                    action.finish((going := self._blocked.take(key, threads)).group, True)
+                    self._pass(going)
             elif task.barrier.count:
                 named.append(key)
             elif task.barrier.aligned:
@@ -256,34 +291,3 @@ def _report_trap(task: Task) -> NoReturn:
         "as an atomic on a local variable or a store to a constant."
     )
     batch.faults.stop("assert", [task.line], [slot], message)
-
-
-def _report_deadlock(blocked: Iterable[Task]) -> NoReturn:
-    """Every remaining thread is blocked. Name one, and a thread that it waits for."""
-    tasks = sorted(blocked, key=lambda t: isinstance(t.code.action, Barrier))
-    task, action = tasks[0], tasks[0].code.action
-    batch, threads = task.group.batch, task.group.threads
-    faults = batch.faults
-    slot = batch.slot(threads, 0)
-    if isinstance(action, Collective):
-        lanes = int(warp_sync.absent(task.group, action, threads)[0])
-        other = int(threads.warp[0]) * 32 + (lanes & -lanes).bit_length() - 1
-        rule = "Every lane that the mask names must reach it."
-        rule = rule if action.mask else "All 32 lanes of a warp must reach it together."
-        where = f"`{task.code.ends}`"
-    else:
-        others = batch.live - threads
-        others = others.where(others.block == threads.block[0]) if others.count else others
-        other = int(others.slot[0]) if others.count else -1
-        rule, where = "Every thread of a block must reach the same barrier.", "the barrier"
-        if isinstance(action, Barrier) and action.count:
-            rule = "Fewer threads come to it than its count says."
-    there = next((t for t in tasks if other >= 0 and t.group.threads.bits >> other & 1), None)
-    message, slots = f"{faults.who(slot)} waits at {where} {at(task.line)}", [slot]
-    if other >= 0 and batch.everyone.bits >> other & 1:
-        slots.append(batch.clocks.first_slot + other)
-        doing = f"waits at another {at(there.line)}" if there else "never comes to it"
-        if there and there.line == task.line:
-            doing = "waits there on another trip of a loop, or from another call"
-        message += f", but {faults.who(slots[1])} {doing}"
-    faults.stop("barrier", [task.line, there.line if there else 0], slots, f"{message}. {rule}")

@@ -4,7 +4,8 @@ Each thread has a slot. A block's slots are padded to whole warps, so slot // 32
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -32,6 +33,35 @@ class Geometry:
     grid: tuple[int, ...]
     block: tuple[int, ...]
     sample: tuple[int, ...] = ()  # the linear numbers of the blocks to run; empty for all
+    cluster: tuple[int, ...] = ()  # blocks along each axis. They run side by side, in order of rank
+
+    def in_clusters(self, cluster: tuple[int, ...]) -> "Geometry":
+        """With any sample widened to whole clusters."""
+        if math.prod(cluster) == 1:
+            return self
+        whole = Geometry(self.grid, self.block, (), (*cluster, 1, 1)[:3])
+        if not self.sample:
+            return whole
+        places = np.unravel_index(self.sample, whole._grid[::-1])
+        lengths = whole.cluster[::-1]
+        chosen = [place // length for place, length in zip(places, lengths, strict=True)]
+        clusters = np.unique(np.ravel_multi_index(chosen, whole.clusters[::-1]))
+        positions = clusters[:, None] * whole.cluster_size + np.arange(whole.cluster_size)
+        return replace(whole, sample=tuple(whole.block_number(positions.ravel()).tolist()))
+
+    @property
+    def _grid(self) -> tuple[int, ...]:
+        return (*self.grid, 1, 1)[:3]
+
+    @cached_property
+    def cluster_size(self) -> int:
+        return math.prod(self.cluster)
+
+    @property
+    def clusters(self) -> tuple[int, ...]:
+        """How many there are along each axis."""
+        sides = zip(self._grid, self.cluster or (1, 1, 1), strict=True)
+        return tuple(blocks // size for blocks, size in sides)
 
     @cached_property
     def blocks(self) -> int:
@@ -40,7 +70,14 @@ class Geometry:
 
     def block_number(self, position: Any) -> Any:
         """The linear number in the grid of each block, given its position among those that run."""
-        return np.take(self.sample, position) if self.sample else position
+        if self.sample:
+            return np.take(self.sample, position)
+        if math.prod(self.cluster[1:]) == 1:
+            return position
+        outer = np.unravel_index(position // self.cluster_size, self.clusters[::-1])
+        inner = np.unravel_index(position % self.cluster_size, self.cluster[::-1])
+        places = [a * n + b for a, n, b in zip(outer, self.cluster[::-1], inner, strict=True)]
+        return np.ravel_multi_index(places, self._grid[::-1])
 
     @cached_property
     def threads(self) -> int:
@@ -112,6 +149,12 @@ class Threads:
             chosen[self.slot] = mine
         return self.sets.of(int.from_bytes(np.packbits(chosen, bitorder="little").data, "little"))
 
+    def by(self, keys: Values) -> "Iterator[tuple[int, Threads]]":
+        """Each different key, with the threads that have it."""
+        distinct = np.unique(keys).tolist()
+        for key in distinct:
+            yield key, self if len(distinct) == 1 else self.where(keys == key)
+
     def each(self, values: Values) -> Values:
         """The values, with a shared one repeated for each thread."""
         return values if len(values) == self.count else values.repeat(self.count)
@@ -158,3 +201,25 @@ class Threads:
         rows = np.full((len(self.warps), WARP), absent, values.dtype)
         rows[self.row, self.lane] = values
         return rows
+
+
+class Listed(Threads):
+    """Who makes each part of an access, where that is more than a set can say.
+
+    A thread is listed once for each piece of a tile that it moves. `block` is the block whose
+    shared memory it reaches, which in a cluster may be a neighbour.
+    """
+
+    def __init__(self, sets: ThreadSets, slot: Values, block: Values | None = None) -> None:
+        self.sets, self.slot, self.count = sets, slot, len(slot)
+        self.fills_batch, self.uniform = False, None
+        if block is not None:
+            self.block = block
+
+    @cached_property
+    def bits(self) -> int:  # type: ignore[override]
+        return sum(1 << slot for slot in np.unique(self.slot).tolist())
+
+    def where(self, chosen: Values) -> "Listed":
+        chosen = self.each(chosen)
+        return Listed(self.sets, self.slot[chosen], self.block[chosen])

@@ -8,6 +8,7 @@ import numpy as np
 from warpbook.emulator.memory.access import Pattern, Site
 from warpbook.emulator.memory.regions import Region
 from warpbook.emulator.threads import Values
+from warpbook.models.hardware import WARP, ceil_div
 from warpbook.models.memory import BANK_BYTES, LINE, SECTOR, wavefronts
 
 _KINDS = {"reads": "load", "writes": "store", "updates": "atomic"}
@@ -58,6 +59,14 @@ class Traffic:
             self.costliest[key] = WarpAccess(
                 line, region.name, space, kind, site.width, addresses, most, may_pair
             )
+
+    def count_bulk(self, line: int, verb: str, chunks: Values) -> None:
+        """A bulk copy's global side, as if warps moved these addresses a chunk to a lane."""
+        kind = _KINDS[verb]
+        self.counts[f"global_{kind}_requests"][line] += ceil_div(len(chunks), WARP)
+        self.counts[f"global_{kind}_sectors"][line] += len(np.unique(chunks // SECTOR))
+        if kind == "atomic":
+            self.counts["global_atomics"][line] += len(chunks)
 
 
 def _sectors(lanes: Values) -> Values:

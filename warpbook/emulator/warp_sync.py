@@ -16,13 +16,27 @@ _ALL = np.array([0xFFFFFFFF], np.uint32)
 def absent(group: Group, collective: Collective, present: Threads) -> Values:
     """For each thread, the lanes that it still waits for. Lanes that have finished do not count."""
     warp = group.threads.warp
+    if collective.warps > 1:
+        others = fellows(group.threads, collective.warps)
+        lacking = np.where(others < 0, _ALL, ~present.masks[others])
+        return np.bitwise_or.reduce(lacking, axis=1)[group.threads.row]
     if collective.mask is None:
         return ~present.masks[warp]
     missing: Values = collective.mask(group) & (group.batch.live - present).masks[warp]
     return missing
 
 
+def fellows(threads: Threads, count: int) -> Values:
+    """For each warp, the `count` that it works with, itself included. -1 is beyond its block."""
+    warps = threads.sets.geometry.warps
+    block, place = np.divmod(threads.warps[:, None], warps)
+    places = place - place % count + np.arange(count)
+    return np.where(places < warps, block * warps + places, -1)
+
+
 def is_ready(group: Group, collective: Collective) -> bool:
+    if collective.warps > 1:
+        return not absent(group, collective, group.threads).any()
     if collective.mask is None:
         return group.threads.whole_warps
     everyone = group.threads.bits == group.batch.live.bits

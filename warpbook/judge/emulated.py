@@ -43,6 +43,7 @@ _SCRATCH_HINT = (
     "memory from `cudaMalloc` does. Write each element before it is read or added to, if need be "
     "in an earlier launch."
 )
+_RANKS = {"barrier": -1, "nan": 1}
 _BEFORE_START = "That index is negative. Guard the first threads, as well as the last."
 
 
@@ -102,8 +103,9 @@ def worst_fault(report: Report, hints: Mapping[str, str]) -> Verdict | None:
     if not report.faults:
         return None
     # A barrier that some threads skip causes races, and a NaN is often only a symptom.
-    fault = min(report.faults, key=lambda each: {"barrier": -1, "nan": 1}.get(each.kind, 0))
-    hint = _hint(fault, hints.get(fault.kind, ""))
+    fault = min(report.faults, key=lambda each: 0 if each.detail else _RANKS.get(each.kind, 0))
+    # A fault that has a detail says what to do, and the general hints are about other mistakes.
+    hint = hints.get(fault.detail, "") if fault.detail else _hint(fault, hints.get(fault.kind, ""))
     return Verdict(fault.kind, fault.message, listing=fault.quoted, hint=hint, lines=fault.lines)
 
 

@@ -57,7 +57,7 @@ class Exercise(Task):
     rules: tuple[Rule, ...] = ()  # they close the ways round a budget
     sass_rules: tuple[SassRule, ...] = ()
     mistakes: tuple[Mistake, ...] = ()  # tried before the general ones
-    fault_hints: Mapping[str, str] = field(default_factory=dict)  # by the fault's kind
+    fault_hints: Mapping[str, str] = field(default_factory=dict)  # by its detail, or its kind
     # Given an answer that failed a small case: a better hint, from launches of its own, or "".
     diagnose: Callable[[Kernel, Verdict], str] | None = None
     trace: Case | None = None  # every verdict shows the stepper on it, and it is judged too

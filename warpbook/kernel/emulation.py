@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,17 @@ import numpy as np
 from warpbook.compiler.interface import Parameter
 from warpbook.emulator import limits
 from warpbook.emulator.arguments import Pointer
+from warpbook.emulator.memory.tensor_maps import TensorMap
 from warpbook.emulator.program import Program
 from warpbook.errors import TooBigError
-from warpbook.kernel import arguments
+from warpbook.kernel import arguments, tensor_maps
+from warpbook.models.cards import EMULATED
 from warpbook.models.hardware import MAX_THREADS, WARP, ceil_div
 from warpbook.system import device
 
 # The emulated GPU has Hopper's limits.
 _REGISTERS_PER_SCHEDULER = 16384
-SHARED_PER_BLOCK = 227 * 1024
+SHARED_PER_BLOCK = EMULATED.shared_per_block
 
 
 def max_threads(program: Program, registers: int) -> int:
@@ -42,6 +45,9 @@ def host_arguments(
         for i, array in hosted.items():
             name = parameters[i].name or f"argument {i + 1}"
             values[i] = Pointer(i, name, array, arguments.address(arrays[i]) or 0)
+            if parameters[i].box:
+                described = tensor_maps.description(parameters[i], array.shape)
+                values[i] = replace(values[i], tensor_map=TensorMap(*described))
         yield values
 
 

@@ -6,7 +6,7 @@ import numbers
 import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from warpbook.compiler import nvrtc, symbols, toolkit
@@ -26,14 +26,14 @@ from warpbook.errors import (
 )
 from warpbook.estimator import Estimate, cards
 from warpbook.estimator.launching import estimate_of, refusal
-from warpbook.kernel import arguments, dlpack, emulation, modules, storage, tensor_maps
-from warpbook.models.hardware import MAX_THREADS, Gpu
+from warpbook.kernel import arguments, dlpack, emulation, grids, modules, storage, tensor_maps
+from warpbook.models.cards import EMULATED
+from warpbook.models.hardware import MAX_THREADS, Gpu, blocks_per_sm
 from warpbook.stepper import Trace, sizes
 from warpbook.system import as_card, device, settings
 
 Starter = Callable[[tuple[int, ...], Sequence[Any]], None]
 DEFAULT_ARCH = "sm_90"  # without a GPU: the architecture that the course was recorded on
-_LIMITS = {"grid": (2**31 - 1, 65535, 65535), "block": (1024, 1024, 64)}
 
 
 def target_arch(unit: Unit) -> str:
@@ -77,8 +77,8 @@ class Launch:
     given: storage.Given = field(default_factory=storage.Given, compare=False)
 
     def __post_init__(self) -> None:
-        _check_shape("grid", self.grid)
-        _check_shape("block", self.block)
+        grids.check_shape("grid", self.grid)
+        grids.check_shape("block", self.block)
         if self.threads > MAX_THREADS:
             raise LaunchError(
                 f"block {self.block} is {self.threads:,} threads, and the limit is {MAX_THREADS:,}"
@@ -164,7 +164,7 @@ class Launch:
         raw = self.load_fitting()
         if self.shared_mem > raw.max_dynamic_shared_size_bytes:  # beyond 48 KiB is by request
             raw.max_dynamic_shared_size_bytes = self.shared_mem
-        call: Callable[..., None] = raw
+        call: Callable[..., None] = self._cooperative(raw) if self.interface.grid_wide else raw
         if not self.interface.variables:
             return call
         copies = modules.variables_on_gpu(*self._loaded(), self.unit)
@@ -179,6 +179,17 @@ class Launch:
             call(*arguments, shared_mem=shared_mem)
 
         return queue
+
+    def _cooperative(self, raw: Any) -> Callable[..., None]:
+        """A call that keeps the whole grid on the GPU at once, as `this_grid().sync()` needs."""
+        gpu = device.local_gpu()
+
+        def call(grid: tuple[int, ...], *rest: Any, shared_mem: int) -> None:
+            uses = (self.threads, raw.num_regs, raw.shared_size_bytes + shared_mem)
+            grids.require_resident(self.name, grid, gpu.sms * blocks_per_sm(gpu, *uses), gpu.name)
+            raw.kernel(grid, *rest, shared_mem=shared_mem, enable_cooperative_groups=True)
+
+        return call
 
     def set_variables(self) -> list[tuple[symbols.Symbol, bytes, storage.Setting]]:
         """The values that Python has given to the variables that this launch uses."""
@@ -214,7 +225,7 @@ class Launch:
         With a `sample` of linear block numbers (x fastest), only those blocks run. `work` scales
         the limit on work, past which TooBigError is raised.
         """
-        chosen = () if sample is None else _checked_sample(sample, self.blocks)
+        chosen = () if sample is None else grids.checked_sample(sample, self.blocks)
         if not work > 0:
             raise LaunchError(f"work scales the limit on work, and must be above 0, but got {work}")
         checked = self._checked_for_host(args)
@@ -225,8 +236,9 @@ class Launch:
             emulation.host_arguments(self.interface.parameters, checked) as values,
             storage.emulating(program.layout, self.unit, used, found),
         ):
+            geometry = replace(self._geometry(), sample=chosen)
             return launching.emulate(
-                program, self.unit.source, self._geometry(chosen), self.shared_mem, values, work
+                program, self.unit.source, geometry, self.shared_mem, values, work
             )
 
     def trace(self, args: Sequence[Any]) -> Trace:
@@ -280,6 +292,10 @@ class Launch:
             loaded = self._program(arch if arch.startswith(DEFAULT_ARCH) else DEFAULT_ARCH)
         except UnsupportedError as error:
             raise refusal(self.name, str(error)) from None
+        if unmodelled := loaded[0].asynchronous:
+            raise refusal(self.name, f"the time of {unmodelled} is not modelled. It needs a GPU.")
+        if self.interface.grid_wide:
+            raise refusal(self.name, "it waits for its whole grid, and only a few blocks are run.")
         if gpu and gpu.capability < 80:
             try:
                 self.compile(gpu.arch if gpu.has_tensor_cores else "sm_75")
@@ -301,10 +317,15 @@ class Launch:
         threads = emulation.max_threads(program, compiled.registers)
         uses = (threads, compiled.registers, compiled.shared_bytes)
         self.check_fit(*uses, emulation.SHARED_PER_BLOCK, "emulator")
+        grids.require_whole_clusters(self.name, self.grid, program.kernel.cluster)
+        if self.interface.grid_wide:
+            gpu, shared = EMULATED, compiled.shared_bytes + self.shared_mem
+            room = gpu.sms * blocks_per_sm(gpu, self.threads, compiled.registers, shared)
+            grids.require_resident(self.name, self.grid, room, gpu.name)
         return program, compiled
 
-    def _geometry(self, sample: tuple[int, ...] = ()) -> Geometry:
-        return Geometry(tuple(map(int, self.grid)), tuple(map(int, self.block)), sample)
+    def _geometry(self) -> Geometry:
+        return Geometry(tuple(map(int, self.grid)), tuple(map(int, self.block)))
 
     def __call__(self, args: Sequence[Any]) -> None:
         """Launch and wait, so that a fault is reported here and not by some later line."""
@@ -335,7 +356,7 @@ class Launch:
         def start(grid: tuple[int, ...], args: Sequence[Any], may_join: bool = True) -> None:
             nonlocal checked_grid
             if grid is not checked_grid:
-                _check_shape("grid", grid)
+                grids.check_shape("grid", grid)
                 checked_grid = grid
             if type(args) is not tuple or len(args) != count:
                 arguments.check_count(self.name, parameters, args)
@@ -360,28 +381,3 @@ class Launch:
         if faults := [fault for fault in self.emulate(args).faults if fault.kind != "nan"]:
             listed = "\n\n".join(map(str, faults))
             raise FaultError(f"the emulator found this in {self.name}:\n\n{listed}")
-
-
-def _checked_sample(sample: Sequence[int], blocks: int) -> tuple[int, ...]:
-    if not len(sample) or not all(
-        isinstance(number, numbers.Integral) and 0 <= number < blocks for number in sample
-    ):
-        raise LaunchError(
-            f"sample must be one or more block numbers from 0 to {blocks - 1:,}, but got {sample!r}"
-        )
-    return tuple(sorted(set(map(int, sample))))
-
-
-def _check_shape(what: str, shape: Any) -> None:
-    match shape:  # the commonest case, quickly
-        case (int(size),) if 1 <= size <= _LIMITS[what][0]:
-            return
-    if not (
-        isinstance(shape, tuple)
-        and 1 <= len(shape) <= 3
-        and all(isinstance(size, numbers.Integral) for size in shape)
-    ):
-        raise LaunchError(f"{what} must be one to three whole numbers, but got {shape!r}")
-    for axis, size, limit in zip("xyz", shape, _LIMITS[what], strict=False):
-        if not 1 <= size <= limit:
-            raise LaunchError(f"{what} {shape} is impossible: its {axis} must be 1 to {limit:,}")

@@ -37,7 +37,7 @@ options = {options}
 {kernel}
 {prepare}
 try:
-    kernel({call})
+    kernel{function}({call})
     print("{launched}", flush=True)
     cp.cuda.Device().synchronize()
 except RuntimeError as error:
@@ -89,6 +89,8 @@ def compose(
     if launch.shared_mem:
         call += f", shared_mem={launch.shared_mem}"
         prepare.append(f"kernel.max_dynamic_shared_size_bytes = {launch.shared_mem}")
+    if launch.interface.grid_wide:
+        call += ", enable_cooperative_groups=True"
     setup = f"cp.cuda.Device({device}).use()\n" if device else ""
     if not pool:
         setup += "cp.cuda.set_allocator(None)  # no pool: each array is an allocation of its own\n"
@@ -101,6 +103,7 @@ def compose(
         options=_options(launch),
         kernel=_kernel(launch),
         prepare="\n".join(prepare),
+        function=".kernel" * launch.interface.grid_wide,
         call=call,
         saves="".join(saves),
         launched=LAUNCHED,
@@ -163,11 +166,10 @@ def _made(name: str, value: Any, pointer: bool, empty: bool) -> str:
 
 
 def _mapped(name: str, parameter: Parameter, value: Any) -> str:
-    """The array, or its tensor map. A bfloat16 array was saved as bytes, perhaps with no shape."""
+    """The array, or its tensor map."""
     if parameter.box is None:
         return name
-    shaped = f'{name}.view("uint16").reshape{value.shape}'
-    return "{}({}, {}, {})".format(_MAPPER.__name__, shaped, *parameter.box)
+    return f"{_MAPPER.__name__}({name}, *{tensor_maps.description(parameter, value.shape)})"
 
 
 def _number(number: Any) -> str:

@@ -14,6 +14,7 @@ _LIMITS = {
     80: (2048, 32, 164, 163),
     86: (1536, 16, 100, 99),
     89: (1536, 24, 100, 99),
+    90: (2048, 32, 228, 227),
     100: (2048, 32, 228, 227),
     120: (1536, 24, 100, 99),
 }
@@ -44,6 +45,7 @@ def _card(name: str, capability: int, sms: int, mhz: int, gb_s: int, l2: float, 
     return Card(gpu, int(gib * GIB))
 
 
+EMULATED = _card("emulated H100", 90, 132, 1980, 3350, 50, 78).gpu
 COMMON_CARDS = {
     "T4": _card("Tesla T4", 75, 40, 1590, 320, 4, 15),
     "GTX 1080": _card("NVIDIA GeForce GTX 1080", 61, 20, 1733, 320, 2, 7),

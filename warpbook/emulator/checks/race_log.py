@@ -9,11 +9,17 @@ import numpy as np
 
 from warpbook.emulator.faults import Fault, Faults, at
 from warpbook.emulator.memory.access import Access
+from warpbook.emulator.memory.completions import Slip
+from warpbook.emulator.memory.happens_before import COPY_TO
 from warpbook.emulator.threads import Values
 from warpbook.models.hardware import WARP
 
 _MOST_KEPT = 64 << 20  # bytes, for the writes that race with earlier reads
 _ENTRY_BYTES = 8 << 10  # what each counts for besides its arrays, which bounds their number too
+_REFILL = Slip(
+    "early-refill",
+    "with no barrier between them. Every reader must release a stage before it is filled again",
+)
 
 
 class Side(NamedTuple):
@@ -26,7 +32,7 @@ class Side(NamedTuple):
 
     @classmethod
     def of(cls, access: Access, thread: int) -> "Side":
-        return cls(access.slot(thread), access.line, access.site.verb, access.site.volatile)
+        return cls(access.slot(thread), access.line, access.site.told, access.site.volatile)
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,8 @@ class Race:
     spot: str
     in_flight: bool = False  # the first is a cp.async that has not landed
     lacks_fence: bool = False  # and nothing else
+    slip: Slip | None = None  # where TMA, wgmma or a cluster is involved
+    parity: Slip | None = None  # a wait of one of the threads that should not have passed
 
     @property
     def read_line(self) -> int | None:
@@ -51,10 +59,20 @@ class Race:
         )
         if second.volatile and not self.in_flight:
             message += ". `volatile` makes each access happen, but makes no thread wait"
-        faults.add("race", (first.line, second.line), (first.slot, second.slot), f"{message}.")
+        slip = self.parity or self._slip or Slip("", "")
+        message += f". {slip.words}" if self.parity else ""
+        lines, slots = (first.line, second.line, *slip.lines), (first.slot, second.slot)
+        faults.add("race", lines, slots, f"{message}.", slip.detail)
+
+    @property
+    def _slip(self) -> Slip | None:
+        is_refill = (self.first.verb, self.second.verb) == ("reads", COPY_TO)
+        return self.slip or (_REFILL if is_refill else None)
 
     def _gap(self, same_block: bool) -> str:
         first, second = self.first, self.second
+        if self._slip:
+            return self._slip.words.partition(". ")[0] if self.parity else self._slip.words
         if self.in_flight:
             return "before that cp.async has been waited for"
         if first.line == second.line and first.verb == second.verb:
@@ -88,7 +106,7 @@ class LateWrite:
         """`cells` and `racing` are [cell, thread]."""
         self.site, self.line, self.time, self.grain = access.site, access.line, access.time, grain
         self.start, self.stop = access.start, access.start + access.pattern.span + access.site.width
-        threads, self._warps = access.threads, access.threads.sets.geometry.warps
+        threads, self._warps = access.threads, access.clocks.siblings
         cells = np.broadcast_to(cells, racing.shape)[racing] + access.start // grain
         order = np.argsort(cells, kind="stable")
         writers = np.nonzero(racing)[1][order]

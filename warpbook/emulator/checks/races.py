@@ -14,13 +14,23 @@ import numpy as np
 from warpbook.emulator.checks.race_log import Conflict, Race, RaceLog, Side
 from warpbook.emulator.limits import Limits
 from warpbook.emulator.memory.access import Access, Pattern
-from warpbook.emulator.memory.happens_before import IN_FLIGHT, SLOT, STRONG, TIME_SHIFT
+from warpbook.emulator.memory.completions import Slip
+from warpbook.emulator.memory.happens_before import ASYNC, IN_FLIGHT, SLOT, STRONG, TIME_SHIFT
 from warpbook.emulator.memory.regions import Region
 from warpbook.emulator.threads import Values
 from warpbook.models.hardware import WARP, ceil_div
 
 _LISTED_BYTES = 64 << 20  # what the list of reads may keep alive
 _PAGE = 128  # bytes of a region, for which a sparse shadow makes cells at once
+_NO_PROXY_FENCE = Slip(
+    "proxy-fence",
+    "with no proxy fence between them. TMA and wgmma reach shared memory by a path of their own, "
+    "so each thread that writes needs `fence.proxy.async` before the barrier",
+)
+_NO_CLUSTER_BARRIER = Slip(
+    "cluster-barrier",
+    "with no barrier of the cluster between them. __syncthreads() orders only one block",
+)
 
 
 class Shadow:
@@ -42,7 +52,11 @@ class Shadow:
         settled = self._shared and self._last_write <= access.clocks.settled
         if self.writes is not None and (self._copied_to or not settled):
             cells = self._cells(access)
-            return self._check(access, self._written(access).take(cells))
+            written = self._written(access).take(cells)
+            conflict = self._check(access, written)
+            if access.site.starts and self._shared and not conflict:
+                self._check_proxy(access, written)
+            return conflict
         return None
 
     def write(self, access: Access, same: Values | None = None, in_flight: bool = False) -> None:
@@ -52,7 +66,7 @@ class Shadow:
         written = self._written(access)
         earlier = written.take(cells)
         if same is not None:  # writing the same value twice is harmless in any order
-            earlier = np.where(same & (earlier & IN_FLIGHT == 0), 0, earlier)
+            earlier = np.where(same & (earlier & (IN_FLIGHT | ASYNC) == 0), 0, earlier)
         self._check(access, earlier)
         found = [
             self._check(access, self._from(access, each).take(cells)) for each in self._readers
@@ -72,6 +86,11 @@ class Shadow:
         """Report that this thread's value lost to another's in the same instruction."""
         cell = self._cells(access)[0, min(thread, len(access.indices(self.grain)) - 1)]
         self._report(access, thread, int(self._written(access)[cell]))
+
+    def last_write(self, start: int, size: int) -> int:
+        """The tag of the latest to any of these bytes."""
+        assert self.writes is not None
+        return int(self.writes[start // self.grain : ceil_div(start + size, self.grain)].max())
 
     def nans(self, values: Values) -> tuple[Values, Values]:
         """The indices of the NaNs among the region's values, and each one's last write, or 0."""
@@ -159,6 +178,8 @@ class Shadow:
                 old, new = view.take(cells), np.broadcast_to(tags, cells.shape)
                 if int(old.max()) >> TIME_SHIFT > since:
                     further = ((old & SLOT) - (tags & SLOT)) * order > 0
+                    if read.clocks.timeline.asynchronous and not read.site.starts:
+                        further |= old & ASYNC != 0  # which may outlast a later read
                     if further.any():
                         new = np.where(further & ~read.clocks.ordered(old, slots), old, new)
                         self._limits.charge(cells.size, passes=12)
@@ -175,7 +196,7 @@ class Shadow:
         if newest <= (clocks.settled if self._shared else 0) and not flying:
             return None
         slots = access.threads.slot
-        harmless = (tags & SLOT == slots + clocks.first_slot) | (tags == 0)
+        harmless = (tags & (SLOT | ASYNC) == slots + clocks.first_slot) | (tags == 0)
         if access.site.strong:
             harmless |= tags & STRONG != 0
         self._limits.charge(harmless.size, passes=5)
@@ -192,14 +213,31 @@ class Shadow:
         tag = int(np.broadcast_to(tags, harmless.shape)[cell, thread])
         return Conflict(~harmless, self._report(access, thread, tag))
 
-    def _report(self, access: Access, thread: int, tag: int) -> Race:
+    def _check_proxy(self, access: Access, tags: Values) -> None:
+        if (lacking := access.clocks.lack_proxy_fence(tags, access.threads.slot)).any():
+            cell, thread = np.argwhere(lacking)[0]
+            tag = int(np.broadcast_to(tags, lacking.shape)[cell, thread])
+            self._report(access, thread, tag, _NO_PROXY_FENCE)
+
+    def _slip(self, access: Access, thread: int, tag: int) -> Slip | None:
+        slots = access.threads.sets.geometry.slots
+        if tag & ASYNC:
+            slot, writes = int(access.threads.slot[thread]), access.site.verb != "reads"
+            return access.clocks.explain(tag, slot, writes)
+        is_remote = self._shared and (tag & SLOT) // slots != access.slot(thread) // slots
+        return _NO_CLUSTER_BARRIER if is_remote and not access.site.starts else None
+
+    def _report(self, access: Access, thread: int, tag: int, slip: Slip | None = None) -> Race:
         clocks, slot = access.clocks, access.threads.slot[thread : thread + 1]
+        other = (tag & SLOT) - clocks.first_slot
         race = Race(
             Side(tag & SLOT, *clocks.timeline.event(tag)),
             Side.of(access, thread),
             access.region.spot(access.offset(thread)),
             in_flight=bool(tag & IN_FLIGHT),
             lacks_fence=bool(clocks.ordered(np.array([tag]), slot, as_if_fenced=True)[0]),
+            slip=slip or self._slip(access, thread, tag),
+            parity=None if slip else clocks.blame_parity([int(slot[0]), other]),
         )
         self._log.report(race)
         return race

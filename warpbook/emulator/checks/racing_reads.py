@@ -74,7 +74,7 @@ class RacingReads(UninitialisedReads):
             if (racing := writers >= 0).any():
                 part, thread = np.argwhere(racing)[0].tolist()
                 other = Side(
-                    int(writers[part, thread]), write.line, write.site.verb, write.site.volatile
+                    int(writers[part, thread]), write.line, write.site.told, write.site.volatile
                 )
                 spot = read.region.spot(read.offset(thread))
                 yield Conflict(racing, Race(Side.of(read, thread), other, spot))

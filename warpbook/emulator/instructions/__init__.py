@@ -3,6 +3,8 @@
 from warpbook.emulator.instructions import (
     atomics,
     bits,
+    bulk_copies,
+    clusters,
     comparing,
     converting,
     copies,
@@ -10,8 +12,10 @@ from warpbook.emulator.instructions import (
     integers,
     load_store,
     matrices,
+    mbarriers,
     moves,
     tiles,
+    warpgroups,
     warps,
 )
 from warpbook.emulator.instructions.decoding import decode
@@ -19,6 +23,8 @@ from warpbook.emulator.instructions.decoding import decode
 __all__ = [
     "atomics",
     "bits",
+    "bulk_copies",
+    "clusters",
     "comparing",
     "converting",
     "copies",
@@ -27,7 +33,9 @@ __all__ = [
     "integers",
     "load_store",
     "matrices",
+    "mbarriers",
     "moves",
     "tiles",
+    "warpgroups",
     "warps",
 ]

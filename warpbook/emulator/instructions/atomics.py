@@ -1,6 +1,7 @@
 """Atomics. Threads that share an address are serialised in order of slot."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,7 +23,7 @@ _UFUNCS = {
     "or": np.bitwise_or,
     "xor": np.bitwise_xor,
 }
-_OPERATIONS: dict[str, Callable[..., Values]] = {
+OPERATIONS: dict[str, Callable[..., Values]] = {
     **_UFUNCS,
     "exch": lambda old, new: new,
     "inc": lambda old, top: np.where(old >= top, 0, old + 1),
@@ -32,7 +33,7 @@ _OPERATIONS: dict[str, Callable[..., Values]] = {
 
 @handles("atom", "red")
 def atomic(d: Decoding) -> Step:
-    name, dtype, returns = d.need("cas", *_OPERATIONS), d.dtype, d.root == "atom"
+    name, dtype, returns = d.need("cas", *OPERATIONS), d.dtype, d.root == "atom"
     is_strong(d)
     d.has("noftz")
     d.choice("v2", "v4")
@@ -42,6 +43,7 @@ def atomic(d: Decoding) -> Step:
     reads = [[d.reader(each, dtype) for each in element] for element in zip(*given, strict=True)]
     width = len(reads) * dtype.itemsize
     site = Site(d.line, d.space(), "updates", width, strong=True, instruction=d.instruction)
+    site = replace(site, in_cluster=d.in_cluster)
     base, offset = d.address(returns)
     writes = [d.writer(part, dtype) for part in d.parts(0)] if returns and d.is_used(0) else []
     update = _updater(d, name, bool(writes))
@@ -72,7 +74,7 @@ def _updater(d: Decoding, name: str, used: bool) -> Callable[..., Values]:
     """A function that applies the operation to cells, and returns what each thread found."""
     if name == "cas":
         return _compare_and_swap
-    word, operation, finish = d.types[-1], _OPERATIONS[name], finisher(d, ftz=False)
+    word, operation, finish = d.types[-1], OPERATIONS[name], finisher(d, ftz=False)
     if "f" in word and name not in ("add", "exch"):
         raise Unknown
 

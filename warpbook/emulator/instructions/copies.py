@@ -1,16 +1,19 @@
 """cp.async. Its data lands only at the wait, so that a missing wait shows."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from warpbook.emulator.asynchrony.mbarriers import MBarriers
 from warpbook.emulator.checks import uninitialised
 from warpbook.emulator.instructions import load_store
 from warpbook.emulator.instructions.decoding import BOOL, U32, Decoding, Step, handles
 from warpbook.emulator.instructions.load_store import is_strong
 from warpbook.emulator.memory import regions
 from warpbook.emulator.memory.access import AsyncCopy, Site
+from warpbook.emulator.memory.happens_before import NEEDS_NO_FENCE
 from warpbook.emulator.ptx.syntax import Register
 from warpbook.emulator.registers import Group
 from warpbook.emulator.threads import Threads, Values
@@ -33,12 +36,13 @@ def copy_async(d: Decoding) -> Step:
     d.need("global")
     is_strong(d)
     size = int(getattr(d.operands[2], "value", 0))
-    last = d.operands[3] if len(d.operands) > 3 else d.operands[2]
+    operands = d.operands[: -1 if ".L2::cache_hint" in d.instruction.opcode else None]
+    last = operands[3] if len(operands) > 3 else operands[2]
     ignores = isinstance(last, Register) and last.bits == 1
     read_last = d.reader(last, BOOL if ignores else U32)
     (target, target_offset), (source, source_offset) = d.address(0), d.address(1)
     reading = Site(d.line, "global", "reads", size)
-    writing = Site(d.line, "shared", "copies to", size, counted=False)
+    writing = Site(d.line, "shared", "copies to", size, counted=False, completion=NEEDS_NO_FENCE)
 
     def step(group: Group) -> None:
         threads, batch = group.threads, group.batch
@@ -106,20 +110,47 @@ def _wait(group: Group, allowed: int) -> None:
         threads: Threads = copy.target.threads
         batch.limits.charge(threads.count, passes=4)
         if (lands := copy.waiting & (copy.commit < due[threads.slot])).any():
-            copy.waiting = copy.waiting & ~lands
             _land(group, copy, lands)
-            if not copy.waiting.any():
-                batch.limits.reserve(-copy.words.nbytes - copy.commit.nbytes, "")
     batch.copies = [copy for copy in batch.copies if copy.waiting.any()]
 
 
-def _land(group: Group, copy: AsyncCopy, lands: Values) -> None:
-    access = copy.target
+@handles("cp.async.mbarrier")
+def arrive_when_copied(d: Decoding) -> Step:
+    """The threads' earlier copies land when the barrier's phase ends."""
+    d.need("arrive")
+    d.space()
+    counts, (base, offset) = d.has("noinc"), d.address(0)
+
+    def step(group: Group) -> None:
+        batch, line = group.batch, d.line or group.frame.line
+        copies = list(batch.copies)
+        for barrier, threads in batch.part(MBarriers).find(
+            group.threads, base(group), offset, line
+        ):
+            barrier.phase.landings.append(partial(_land_early, group, copies, threads))
+            barrier.arrive(threads, threads.count * counts, line)
+
+    return step
+
+
+def _land_early(group: Group, copies: list[AsyncCopy], threads: Threads) -> None:
+    """They keep the time of their start, which the barrier orders before its waiters."""
+    for copy in copies:
+        if (lands := copy.waiting & np.isin(copy.target.threads.slot, threads.slot)).any():
+            _land(group, copy, lands, copy.target.time)
+    group.batch.copies = [copy for copy in group.batch.copies if copy.waiting.any()]
+
+
+def _land(group: Group, copy: AsyncCopy, lands: Values, time: int = 0) -> None:
+    access, copy.waiting = copy.target, copy.waiting & ~lands
+    if not copy.waiting.any():
+        group.batch.limits.reserve(-copy.words.nbytes - copy.commit.nbytes, "")
     if not lands.all():
         offsets = access.threads.each(access.pattern.offsets)[lands]
         pattern, lowest = group.batch.patterns.find(access.threads.where(lands), offsets)
         access = replace(access, pattern=pattern, start=access.start + lowest)
-    access = replace(access, time=access.clocks.timeline.tick(access.line, "writes"))
+    time = time or access.clocks.timeline.tick(access.line, "writes", NEEDS_NO_FENCE)
+    access = replace(access, time=time)
     if shadow := group.batch.shadows.get(access.region):
         shadow.note(access)
     access.write(list(copy.words[:, lands]))

@@ -3,7 +3,7 @@
 from collections import ChainMap
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from warpbook.emulator.checks import uninitialised
 from warpbook.emulator.floats import FORMATS
 from warpbook.emulator.instructions import special_registers
 from warpbook.emulator.memory import regions
+from warpbook.emulator.memory.layout import RANK_SHIFT
 from warpbook.emulator.ptx.syntax import (
     Address,
     Instruction,
@@ -41,6 +42,7 @@ TYPES: Mapping[str, Any] = ChainMap(
     {"pred": BOOL, "tf32": U32, **INTEGERS, **PAIRS},
     FORMATS,  # type: ignore[arg-type]
 )
+_SPACES = ("global", "shared", "shared::cta", "shared::cluster", "local", "const", "param")
 
 
 class Unknown(Exception):
@@ -55,6 +57,23 @@ class Collective:
     inputs: list[Reader]
     compute: Callable[..., list[Values]]  # of the group and the inputs
     outputs: list[Writer]
+    warps: int = 1  # that must all be there, where it takes whole ones
+
+
+@dataclass(frozen=True)
+class Wait:
+    """Threads stop here until something else has happened."""
+
+    ready: Callable[[Group], Values]  # for each thread. It may be asked any number of times
+    finish: Callable[[Group, bool], None]  # for threads that go on, and whether they were ready
+    lacks: Callable[[Group], "Lack"]  # what the first thread is waiting for
+    may_give_up: bool = False
+
+
+class Lack(NamedTuple):
+    words: str  # that follow "waits at line 7"
+    detail: str = "deadlock"  # for Fault.detail
+    lines: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -75,7 +94,7 @@ class Call:
     arguments: tuple[Variable, ...]
 
 
-Action = Step | Collective | Barrier
+Action = Step | Collective | Barrier | Wait
 Handler = Callable[["Decoding"], Action]
 
 
@@ -95,6 +114,7 @@ class Decoding:
         self.instruction, self.operands = instruction, instruction.operands
         self.line = instruction.line
         self.strong = strong  # whether `flags` found this load or store to be strong
+        self.in_cluster = False  # whether `space` has found a space that reaches other blocks
         self._addresses = addresses
         self._unused = unused
 
@@ -118,7 +138,8 @@ class Decoding:
 
     def space(self) -> str:
         """The state space, or nothing for a generic address."""
-        found = self.choice("global", "shared", "shared::cta", "local", "const", "param")
+        found = self.choice(*_SPACES)
+        self.in_cluster = found == "shared::cluster"
         return (found or "").partition("::")[0]
 
     def parts(self, position: int) -> tuple[Operand, ...]:
@@ -171,6 +192,8 @@ class Decoding:
         start = np.array([self._addresses[key] + offset]).astype(dtype)
         if isinstance(key, Variable) and key.space in ("local", "param"):
             return lambda group: start + regions.address_of(0, group.frame.depth)
+        if isinstance(key, Variable) and key.space == "shared":
+            return lambda group: _with_rank(group, start)
         return lambda _: start
 
     def copier(self, operand: Operand, dtype: Any) -> Reader:
@@ -218,7 +241,10 @@ _HANDLERS: dict[tuple[str, bool | None], Handler] = {}
 
 
 def handles(*roots: str, floating: bool | None = None) -> Callable[[Handler], Handler]:
-    """Register a handler: for all types, or for only those that are, or are not, floating."""
+    """Register a handler: for all types, or for only those that are, or are not, floating.
+
+    A root may go on to name the first modifiers, as `cp.async.bulk` does.
+    """
 
     def register(handler: Handler) -> Handler:
         _HANDLERS.update({(root, floating): handler for root in roots})
@@ -230,6 +256,10 @@ def handles(*roots: str, floating: bool | None = None) -> Callable[[Handler], Ha
 def decode(d: Decoding) -> Action:
     floating = bool(d.types) and d.types[-1].removesuffix("x2") in FORMATS
     handler = _HANDLERS.get((d.root, floating)) or _HANDLERS.get((d.root, None))
+    for count in range(min(3, len(d.modifiers)), 0, -1):
+        if special := _HANDLERS.get((".".join([d.root, *d.modifiers[:count]]), None)):
+            handler, d.modifiers = special, d.modifiers[count:]
+            break
     if handler is None:
         raise Unknown
     try:
@@ -239,6 +269,14 @@ def decode(d: Decoding) -> Action:
     if d.modifiers:
         raise Unknown
     return action
+
+
+def _with_rank(group: Group, address: Values) -> Values:
+    """In a cluster, a shared address says which block it belongs to."""
+    if not group.batch.geometry.cluster:
+        return address
+    ranked: Values = address + (special_registers.rank(group) << RANK_SHIFT).astype(address.dtype)
+    return ranked
 
 
 def _constant(literal: Literal, dtype: Any) -> Values:

@@ -5,16 +5,16 @@ from typing import Any, NoReturn
 import numpy as np
 
 from warpbook.emulator import floats
+from warpbook.emulator.asynchrony import neighbours
 from warpbook.emulator.checks import uninitialised
 from warpbook.emulator.faults import at
 from warpbook.emulator.instructions.decoding import U32, Decoding, Step, handles
-from warpbook.emulator.memory import regions
 from warpbook.emulator.memory.access import Access, Pattern, Site
 from warpbook.emulator.registers import Group
 from warpbook.emulator.threads import Threads, Values
 
 _ORDERS = ("relaxed", "acquire", "release", "acq_rel", "sc", "cv")
-_SCOPES = ("cta", "gpu", "gl", "sys")
+_SCOPES = ("cta", "cluster", "gpu", "gl", "sys")
 _CACHING = ("weak", "nc", "ca", "cg", "cs", "lu", "wb", "wt")
 
 Part = tuple[Values | None, Access]  # the positions of its threads, or None for all
@@ -24,6 +24,8 @@ def locate(group: Group, threads: Threads, site: Site, base: Values, offset: int
     """The accesses that these addresses make: more than one, if they point into several arrays."""
     batch, line = group.batch, site.line or group.frame.line
     observer = batch.launch.observer
+    if batch.launch.layout.has_ranks and site.space in ("", "shared"):
+        threads, base, offset = *neighbours.reach(batch, threads, site, line, base, offset), 0
     pattern, lowest = batch.patterns.find(threads, base)
     lowest += offset
     if access := _within_one_region(group, site, line, pattern, lowest):
@@ -33,7 +35,7 @@ def locate(group: Group, threads: Threads, site: Site, base: Values, offset: int
         if site.space == "shared":  # the hardware keeps only 32 bits of these
             addresses = addresses & 0xFFFFFFFF
             pattern, lowest = batch.patterns.find(threads, addresses)
-        numbers = regions.number_at(addresses)
+        numbers = batch.launch.layout.number_at(addresses)
         parts = []
         for number in np.unique(numbers):
             chosen = numbers == number
@@ -71,7 +73,7 @@ def load(
         region, found = access.region, access.read(dtype)
         shadow, racing = group.batch.shadows.get(region), group.batch.launch.racing_reads
         conflict = shadow.read(access) if shadow else None
-        if racing and shadow:
+        if racing and shadow and not site.starts:
             marks = racing.marks(access, conflict, dtype)
         else:
             marks = _marks_read(group, access, dtype)
@@ -106,6 +108,23 @@ def store(
         group.batch.launch.changes += 1
     if site.strong:
         group.batch.clocks.release(threads)
+
+
+def start_store(
+    group: Group, threads: Threads, site: Site, base: Values, elements: list[Values]
+) -> list[tuple[Access, list[Values]]]:
+    """Check an asynchronous store, and return the bits that are to land."""
+    started = []
+    for chosen, access in locate(group, threads, site, base, 0):
+        mine = elements if chosen is None else [threads.each(each)[chosen] for each in elements]
+        if site.verb == "updates":
+            prepare_to_update(group, access, np.dtype(f"u{min(8, site.width)}"))
+        else:
+            _own(group, access)
+            if shadow := group.batch.shadows.get(access.region):
+                shadow.write(access)
+        started.append((access, _leave_marks(group, access, mine)))
+    return started
 
 
 def _marks_read(group: Group, access: Access, dtype: Any) -> list[Values] | None:
@@ -182,7 +201,8 @@ def _within_one_region(
     inside = start >= 0 and 0 <= pattern.span <= region.size - site.width - start
     if not inside or (lowest | pattern.low_bits) % site.width:
         return None
-    time = batch.clocks.timeline.tick(line, site.verb) if region in batch.shadows else 0
+    is_timed = region in batch.shadows
+    time = batch.clocks.timeline.tick(line, site.told, site.completion) if is_timed else 0
     return Access(site, line, region, pattern, start, batch.clocks, time)
 
 
@@ -220,9 +240,9 @@ def _refuse(group: Group, site: Site, line: int, pattern: Pattern, lowest: int) 
             kind != "misaligned" and region.dtype is not None and width == region.dtype.itemsize
         )
         what = region.spot(offset) if single else f"{width} bytes from {region.spot(offset)}"
-        what = what.replace(" from ", " at ") if site.verb != "reads" else what
+        what = what.replace(" from ", " at ") if site.told != "reads" else what
     slot = batch.slot(threads, int(wrong.argmax()))
-    message = f"{batch.faults.who(slot)} {site.verb} {what} {at(line)}{why}."
+    message = f"{batch.faults.who(slot)} {site.told} {what} {at(line)}{why}."
     batch.faults.stop(kind, [line], [slot], message)
 
 
@@ -246,6 +266,7 @@ def _site(d: Decoding, verb: str, elements: int) -> Site:
         strong,
         volatile,
         instruction=d.instruction,
+        in_cluster=d.in_cluster,
     )
 
 
@@ -286,5 +307,7 @@ def no_effect(d: Decoding) -> Step:
     """Memory here is always in order, and there is no time to pass."""
     is_strong(d)
     d.space()
-    d.choice("L1", "L2")
+    d.choice(
+        "L1", "L2", "tensormap", "sync_restrict::shared::cluster", "sync_restrict::shared::cta"
+    )
     return lambda group: None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -42,14 +43,8 @@ def _multiply(d: Decoding, shape: tuple[int, int, int], words: Sequence[str]) ->
         if words[1] == "tf32":
             registers = [*(each & 0xFFFFE000 for each in registers[:second]), *registers[second:]]
         a, b, c = gather(group, registers)
-        total = a.astype(floats.F64) @ b.astype(floats.F64) + c.astype(floats.F64)
         group.batch.limits.charge(group.threads.count, passes=20 * len(registers))
-        if out.dtype.kind == "i":
-            whole = total.astype(S64)
-            result = clipped(whole, out.dtype) if saturates else whole.astype(out.dtype)
-        elif np.isnan(result := total.astype(out.dtype)).any():
-            result = _trace_nans(d, group, result, a, b, c)
-        return out.registers(result)
+        return out.registers(rounded_product(d, group, a, b, c, out.dtype, saturates))
 
     def compute(group: Group, *registers: Values) -> list[Values]:
         if not any(each.dtype.names for each in registers):
@@ -63,6 +58,17 @@ def _multiply(d: Decoding, shape: tuple[int, int, int], words: Sequence[str]) ->
     return Collective(None, inputs, compute, [d.writer(part, out.register) for part in d.parts(0)])
 
 
+def rounded_product(
+    d: Decoding, group: Group, a: Values, b: Values, c: Values, dtype: Any, saturates: bool
+) -> Values:
+    total = a.astype(floats.F64) @ b.astype(floats.F64) + c.astype(floats.F64)
+    if dtype.kind == "i":
+        whole = total.astype(S64)
+        return clipped(whole, dtype) if saturates else whole.astype(dtype)
+    result: Values = total.astype(dtype)
+    return _trace_nans(d, group, result, a, b, c) if np.isnan(result).any() else result
+
+
 def _trace_nans(
     d: Decoding, group: Group, result: Values, a: Values, b: Values, c: Values
 ) -> Values:
@@ -72,7 +78,9 @@ def _trace_nans(
         for x, axis in ((a, 2), (b, 1))
     ]
     inputs = [np.broadcast_to(each, result.shape).ravel() for each in (*worst, c)]
-    return group.trace_nans(d.line, "mma", result.ravel(), inputs).reshape(result.shape)
+    return group.trace_nans(
+        d.line, "wgmma" if d.root == "wgmma" else "mma", result.ravel(), inputs
+    ).reshape(result.shape)
 
 
 @handles("mma")

@@ -4,6 +4,7 @@ import numpy as np
 
 from warpbook.emulator.checks import nans, uninitialised
 from warpbook.emulator.floats import F32, F64
+from warpbook.emulator.instructions import special_registers
 from warpbook.emulator.instructions.decoding import (
     BOOL,
     INTEGERS,
@@ -15,7 +16,7 @@ from warpbook.emulator.instructions.decoding import (
     handles,
 )
 from warpbook.emulator.instructions.floating import pack
-from warpbook.emulator.memory import regions
+from warpbook.emulator.memory.layout import RANK_SHIFT
 from warpbook.emulator.ptx.syntax import Literal, Operand
 from warpbook.emulator.registers import Group
 from warpbook.emulator.threads import Values
@@ -100,12 +101,16 @@ def convert_address(d: Decoding) -> Step:
 @handles("isspacep")
 def is_in_space(d: Decoding) -> Step:
     space, read, write = d.space(), d.reader(d.operands[1], S64), d.writer(d.operands[0], BOOL)
+    only_own = space == "shared" and not d.in_cluster
 
     def step(group: Group) -> None:
         addresses = read(group)
-        _, first, which = np.unique(regions.number_at(addresses), True, True)
+        _, first, which = np.unique(group.batch.launch.layout.number_at(addresses), True, True)
         found = [group.batch.region(int(address)) for address in addresses[first]]
         spaces: Values = np.array([region.space if region else "global" for region in found])
-        write(group, (spaces == space)[which])
+        inside = (spaces == space)[which]
+        if only_own and group.batch.geometry.cluster:
+            inside = inside & (addresses >> RANK_SHIFT == special_registers.rank(group))
+        write(group, inside)
 
     return step

@@ -1,4 +1,4 @@
-"""Special registers: where a thread is in its launch. The clocks are left out on purpose."""
+"""Special registers: where a thread is in its launch. The clocks stand still."""
 
 import math
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from warpbook.emulator.threads import Values
 from warpbook.models.hardware import WARP
 
 Read = Callable[[Group], Values]
+_CLOCKS = ("%clock", "%clock_hi", "%clock64", "%globaltimer", "%globaltimer_lo", "%globaltimer_hi")
 
 
 def _size(of: str, axis: int) -> Read:
@@ -34,6 +35,30 @@ def _position(of: str, axis: int) -> Read:
     return read
 
 
+def rank(group: Group) -> Values:
+    """Each thread's block's, in its cluster."""
+    blocks = group.threads.block
+    return (blocks[:1] if blocks[0] == blocks[-1] else blocks) % group.batch.geometry.cluster_size
+
+
+def _of_cluster(axis: int) -> dict[str, Read]:
+    def side(group: Group) -> Values:
+        return np.array([(group.batch.geometry.cluster or (1, 1, 1))[axis]])
+
+    block, blocks = _position("grid", axis), _size("grid", axis)
+    return {
+        "cluster_nctaid": side,
+        "cluster_ctaid": lambda group: block(group) % side(group),
+        "nclusterid": lambda group: blocks(group) // side(group),
+        "clusterid": lambda group: block(group) // side(group),
+    }
+
+
+def _grid_barrier(shift: int) -> Read:
+    """Half of the address at which cooperative groups count the blocks that have arrived."""
+    return lambda group: np.array([group.batch.launch.layout.grid_barrier >> shift & 0xFFFFFFFF])
+
+
 def _lanes(mask: Callable[[Values], Values]) -> Read:
     return lambda group: mask(1 << group.threads.lane) & 0xFFFFFFFF
 
@@ -49,6 +74,17 @@ REGISTERS: dict[str, Read] = {
         )
         for axis, letter in enumerate("xyz")
     },
+    **{
+        f"%{name}.{letter}": read
+        for axis, letter in enumerate("xyz")
+        for name, read in _of_cluster(axis).items()
+    },
+    "%cluster_ctarank": rank,
+    "%cluster_nctarank": lambda group: np.array([group.batch.geometry.cluster_size]),
+    "%is_explicit_cluster": lambda group: np.array([bool(group.batch.geometry.cluster)]),
+    "%envreg1": _grid_barrier(32),
+    "%envreg2": _grid_barrier(0),
+    **dict.fromkeys(_CLOCKS, lambda _: np.zeros(1, int)),
     "WARP_SZ": lambda _: np.array([WARP]),
     "%laneid": lambda group: group.threads.lane,
     "%lanemask_eq": _lanes(lambda bit: bit),

@@ -131,6 +131,16 @@ def reduce(d: Decoding) -> Collective:
     return _collective(d, compute, [d.dtype], d.dtype)
 
 
+@handles("elect")
+def elect(d: Decoding) -> Collective:
+    def compute(group: Group, mask: Values) -> list[Values]:
+        members = _members(group.threads, mask)
+        lowest = np.bitwise_count((members & -members) - 1).astype(U32)
+        return [lowest, lowest == group.threads.lane]
+
+    return _collective(d, compute, [U32, BOOL])
+
+
 @handles("activemask")
 def active_mask(d: Decoding) -> Step:
     write = d.writer(d.operands[0], U32)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from warpbook.emulator.limits import Limits
-from warpbook.emulator.memory.happens_before import STRONG, TIME_SHIFT, VectorClocks
+from warpbook.emulator.memory.happens_before import ASYNC, STRONG, TIME_SHIFT, VectorClocks
 from warpbook.emulator.memory.regions import Region
 from warpbook.emulator.ptx.syntax import Instruction
 from warpbook.emulator.threads import Threads, Values
@@ -61,10 +61,10 @@ class Patterns:
         if len(addresses) == 1:
             if threads.uniform is None:
                 threads.uniform = Pattern(threads, np.zeros(1, np.int64), self._limits)
-            return threads.uniform, int(_signed(addresses)[0])
+            return threads.uniform, int(signed(addresses)[0])
         if seen := self._by_array.get((threads, id(addresses))):  # one base, another offset
             return seen[1:]
-        wide = _signed(addresses)
+        wide = signed(addresses)
         first = int(wide[0])
         from_first = wide - first
         key = (threads, from_first[:: len(wide) // _SAMPLES | 1].tobytes())
@@ -87,7 +87,7 @@ class Patterns:
         self._by_array[pattern.threads, id(addresses)] = (addresses, pattern, lowest)
 
 
-def _signed(addresses: Values) -> Values:
+def signed(addresses: Values) -> Values:
     if addresses.itemsize == 8:
         return addresses.view(np.int64)
     return addresses.view(np.uint32).astype(np.int64)
@@ -106,6 +106,14 @@ class Site:
     counted: bool = True
     may_pair: bool = True  # lanes with one address can share a place in a wavefront
     instruction: Instruction | None = None  # left out for cp.async and printf
+    in_cluster: bool = False  # though its space is shared, it can reach other blocks
+    # For the work of TMA or wgmma: one of happens_before.STARTS, and its number among Completions.
+    starts: str = ""
+    completion: int = 0
+
+    @property
+    def told(self) -> str:
+        return self.starts or self.verb
 
 
 @dataclass(slots=True)
@@ -131,7 +139,7 @@ class Access:
 
     def tags(self) -> Values:
         common = self.time << TIME_SHIFT | STRONG * self.site.strong | self.clocks.first_slot
-        return self.threads.slot + common
+        return self.threads.slot + (common | ASYNC if self.site.starts else common)
 
     def indices(self, unit: int) -> Values:
         return self.pattern.indices(unit, self.region.owner, self.region.stride)

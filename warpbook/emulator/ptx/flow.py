@@ -59,7 +59,12 @@ class BasicBlock:
 
 def synchronises(instruction: Instruction) -> bool:
     """Whether threads wait for each other here."""
-    return instruction.root in ("bar", "barrier") or ".sync" in instruction.opcode
+    is_barrier = instruction.root in ("bar", "barrier")
+    return is_barrier or ".sync" in instruction.opcode or awaits_phase(instruction)
+
+
+def awaits_phase(instruction: Instruction) -> bool:
+    return instruction.opcode.startswith(("mbarrier.try_wait", "mbarrier.test_wait"))
 
 
 def results(instruction: Instruction) -> list[int]:
@@ -70,7 +75,8 @@ def results(instruction: Instruction) -> list[int]:
 
 
 def sources(instruction: Instruction) -> list[int]:
-    operands = instruction.operands[_has_result(instruction) :]
+    adds_to_result = instruction.root == "wgmma"
+    operands = instruction.operands[_has_result(instruction) and not adds_to_result :]
     carry = CARRY if instruction.root in ("addc", "subc", "madc") else None
     found = [*(leaf for operand in operands for leaf in leaves(operand)), instruction.guard, carry]
     return [leaf.number for leaf in found if isinstance(leaf, Register)]

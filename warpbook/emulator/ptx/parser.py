@@ -50,10 +50,11 @@ class _Parser(Tokens):
         self.lines: tuple[int, ...] = ()
         self.in_header = self.located = False
         self.has_debug_info = ".debug_info" in ptx
+        self.is_unoptimised = bool(re.search(r"^\.target .*\bdebug\b", ptx, re.M))
         self.places: dict[tuple[int, ...], tuple[int, ...]] = {}  # each .loc so far, as its lines
 
     def module(self) -> Module:
-        module = Module(self.own_file)
+        module = Module(self.own_file, self.is_unoptimised)
         while self.at < len(self.tokens):
             word = self.peek()
             if word in _SPACES:
@@ -119,12 +120,14 @@ class _Parser(Tokens):
         function = Function(self.take(), results, self.parameters())
         while self.peek() not in ("{", ";"):
             word = self.take()
-            function.directives.add(word)
-            if word == ".maxntid":
+            if word in (".maxntid", ".reqnctapercluster"):
                 sizes = [int(self.take())]
                 while self.accept(","):
                     sizes.append(int(self.take()))
-                function.most_threads = math.prod(sizes)
+                if word == ".maxntid":
+                    function.most_threads = math.prod(sizes)
+                else:
+                    function.cluster = tuple(sizes)
         if not self.accept(";"):
             self.lines = ()
             self.numbers = count(1)
@@ -262,8 +265,11 @@ class _Parser(Tokens):
             return Vector(tuple(parts))
         if word == "[":
             inner = self.operand()
-            self.skip_past("]")  # TMA and textures put coordinates after the address
-            return inner if isinstance(inner, Address) else Address(inner, 0)
+            address = inner if isinstance(inner, Address) else Address(inner, 0)
+            if self.accept(",") and isinstance(corner := self.operand(), Vector):
+                address = replace(address, coordinates=corner.parts)
+            self.skip_past("]")
+            return address
         if word == "generic":  # all address spaces are one here
             self.expect("(")
             base = self.operand()

@@ -45,6 +45,7 @@ class Name:
 class Address:
     base: "Operand"
     offset: int
+    coordinates: "tuple[Operand, ...]" = ()  # of a box, where the base is a tensor map
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Function:
     variables: list[Variable] = field(default_factory=list)
     body: list[Instruction] = field(default_factory=list)
     most_threads: int | None = None  # from __launch_bounds__
-    directives: set[str] = field(default_factory=set)
+    cluster: tuple[int, ...] = ()  # from __cluster_dims__
     # By name, for debug information to refer to. A label is a place in the body.
     registers: dict[str, Register] = field(default_factory=dict)
     labels: dict[str, int] = field(default_factory=dict)
@@ -93,6 +94,7 @@ class Function:
 @dataclass
 class Module:
     own_file: int = 1  # the number that `.loc` gives the user's source
+    is_unoptimised: bool = False
     variables: list[Variable] = field(default_factory=list)
     functions: dict[str, Function] = field(default_factory=dict)
 
@@ -102,6 +104,6 @@ def leaves(operand: Operand) -> list[Operand]:
     match operand:
         case Vector(parts):
             return [leaf for part in parts for leaf in leaves(part)]
-        case Address(base):
-            return leaves(base)
+        case Address(base, _, coordinates):
+            return [leaf for part in (base, *coordinates) for leaf in leaves(part)]
     return [operand]

@@ -1,0 +1,1 @@
+"""What goes on beside the threads: mbarriers, TMA's copies, wgmma's groups, and clusters."""

@@ -1,0 +1,33 @@
+"""Where the chunks of a wgmma's operand lie in shared memory, according to its descriptor."""
+
+import functools
+
+import numpy as np
+
+from warpbook.emulator.threads import Values
+from warpbook.models.boxes import CHUNK, swizzled
+
+_WIDTHS = (CHUNK, 128, 64, 32)  # bytes in a row of each swizzle's pattern, by its code
+_ROWS = 8  # of a pattern
+_DEPTH = 16  # along K, of an operand that can be transposed
+_ADDRESSES = 1 << 18
+
+
+@functools.lru_cache(maxsize=1024)
+def chunks(descriptor: int, length: int, transposed: bool) -> Values:
+    """Their addresses, for an operand of this length along M or N.
+
+    They are [row, half of K], or if it is transposed, [k, eight rows].
+    """
+    start, leading, stride = (CHUNK * (descriptor >> shift & 0x3FFF) for shift in (0, 16, 32))
+    width = _WIDTHS[descriptor >> 62]
+    if transposed:
+        row, chunk = np.ogrid[:_DEPTH, : length // _ROWS]
+        down, across = (leading, stride) if width == CHUNK else (stride, leading)
+    else:
+        row, chunk = np.ogrid[:length, :2]
+        down, across = stride, leading
+    pattern, within = np.divmod(chunk * CHUNK, width)
+    plain = start + row // _ROWS * down + row % _ROWS * width + pattern * across + within
+    found: Values = swizzled(plain, width, descriptor >> 49 & 7) % _ADDRESSES
+    return found
