@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -20,6 +21,7 @@ from warpbook.emulator.memory.happens_before import Timeline, VectorClocks
 from warpbook.emulator.memory.layout import Layout
 from warpbook.emulator.memory.regions import Place, Region
 from warpbook.emulator.ptx.flow import BasicBlock, Loop
+from warpbook.emulator.ptx.members import SharedTypes
 from warpbook.emulator.ptx.syntax import Instruction
 from warpbook.emulator.steering import Trace
 from warpbook.emulator.threads import Geometry, Thread, Threads, ThreadSets, Values
@@ -42,6 +44,7 @@ class Footprint(Protocol):
     asynchronous: str
     grid_wide: bool
     entry_registers: int
+    shared_types: Callable[[], SharedTypes] | None
 
     @property
     def registers(self) -> int: ...
@@ -95,6 +98,7 @@ class LaunchState:
         cluster = geometry.cluster_size
         self.sets = ThreadSets(geometry, max(1, blocks // cluster) * cluster)
         self.grid_wide, self.entry_registers = program.grid_wide, program.entry_registers
+        self.shared_types = program.shared_types
         self.limits = Limits(geometry, self.sets.blocks, work)
         self.faults = Faults(geometry, source)
         self.races = RaceLog(self.faults)
@@ -210,6 +214,9 @@ class Batch:
             "block" if shared else "slot",
             stride,
         )
+        if shared and (types := launch.shared_types):
+            name = region.name
+            region.members = cache(lambda: types().members(variable, name, size))
         if launch.observer:
             return region
         if variable.space != "param":

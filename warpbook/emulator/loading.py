@@ -1,6 +1,7 @@
 """From CUDA source to a program that the emulator can run."""
 
 import functools
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from warpbook.compiler import diagnostics, nvrtc, shared_probes
 from warpbook.compiler.unit import Unit
 from warpbook.emulator.program import Program
 from warpbook.emulator.ptx.debug_info import DebugInfo
+from warpbook.emulator.ptx.members import SharedTypes
 from warpbook.emulator.ptx.parser import parse
 from warpbook.emulator.ptx.syntax import Module
 from warpbook.errors import CompileError, UnsupportedError
@@ -31,18 +33,34 @@ def load(unit: Unit, name: str, arch: str) -> tuple[Program, nvrtc.Compiled]:
         raise
     compiled = nvrtc.describe(output, name, arch)
     shared_out = 0 if "setmaxnreg" in output.log else compiled.registers  # ptxas may ignore it
-    return Program(parse(output.ptx, FILE), output.symbol, shared_out), compiled
+    program = Program(parse(output.ptx, FILE), output.symbol, shared_out)
+    if program.asynchronous:
+        program.shared_types = functools.cache(lambda: _shared_types(unit, name, arch))
+    return program, compiled
+
+
+def _unoptimised(unit: Unit, name: str, arch: str) -> Iterator[nvrtc.Output]:
+    """Builds with -G. The first, if it compiles, also states the types of shared variables."""
+    virtual = arch.replace("sm_", "compute_")
+    for source in dict.fromkeys([shared_probes.added(unit.source), unit.source]):
+        with suppress(CompileError):
+            changed = replace(unit, filename=FILE, source=source)
+            yield nvrtc.run(changed, name, virtual, flags=("-G",))
+
+
+def _shared_types(unit: Unit, name: str, arch: str) -> SharedTypes:
+    return SharedTypes(next((each.ptx for each in _unoptimised(unit, name, arch)), ""))
 
 
 @functools.lru_cache(maxsize=32)
 def load_for_tracing(unit: Unit, name: str, arch: str) -> tuple[Program, DebugInfo]:
     """Unoptimised, so that every line and variable is there, unless that cannot be run."""
-    renamed, virtual = replace(unit, filename=FILE), arch.replace("sm_", "compute_")
     optimised = load(unit, name, arch)[0]
-    for source in dict.fromkeys([shared_probes.added(unit.source), unit.source]):
-        with suppress(CompileError, UnsupportedError):
-            output = nvrtc.run(replace(renamed, source=source), name, virtual, flags=("-G",))
+    for output in _unoptimised(unit, name, arch):
+        with suppress(UnsupportedError):
             module = parse(output.ptx, FILE)
             debug = DebugInfo(module, output.ptx)
-            return Program(module, output.symbol, optimised.entry_registers, True), debug
+            program = Program(module, output.symbol, optimised.entry_registers, True)
+            program.shared_types = optimised.shared_types
+            return program, debug
     return optimised, DebugInfo(Module(), "")

@@ -1,6 +1,7 @@
 """A kernel's PTX made ready to run: its variables placed, and its instructions decoded."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
@@ -26,6 +27,7 @@ from warpbook.emulator.memory.layout import Layout
 from warpbook.emulator.ptx import clocks, flags, flow, reach
 from warpbook.emulator.ptx.accumulators import watched
 from warpbook.emulator.ptx.flow import BasicBlock, Loop
+from warpbook.emulator.ptx.members import SharedTypes
 from warpbook.emulator.ptx.syntax import (
     Instruction,
     Module,
@@ -83,6 +85,8 @@ class Program:
             (name for name, start in _ASYNCHRONOUS if any(o.startswith(start) for o in opcodes)),
             "a cluster" * has_ranks,
         )
+        # Only such a kernel has its shared variables' members named, and `loading` provides them.
+        self.shared_types: Callable[[], SharedTypes] | None = None
         self.grid_wide = any(Name("%envreg2") in each.operands for each in body)
         self.entry_registers = entry_registers  # a thread, if setmaxnreg shares them out
         self.functions = {self.layout.addresses[each.name]: each for each in functions}

@@ -24,7 +24,7 @@ class Place(NamedTuple):
         return self.block * self.region.stride + self.offset
 
     def __str__(self) -> str:
-        spot = self.region.spot(self.offset)
+        spot = self.region.spot(self.offset, is_barrier=True)
         return spot if spot.startswith("`") else f"the barrier at {spot}"
 
 

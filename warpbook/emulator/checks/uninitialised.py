@@ -7,12 +7,14 @@ marked register holds records of bits and marks, a type that no arithmetic can t
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from warpbook.emulator.faults import Faults, at
 from warpbook.emulator.memory.access import Access
+from warpbook.emulator.memory.regions import Region
 from warpbook.emulator.threads import Values
 
 NEVER = 255  # the mark of a byte in memory that has not been written at all
@@ -95,15 +97,22 @@ class Marks:
             access.write([np.zeros(1, f"u{width}")] * (access.site.width // width), self.data)
 
 
+Words = str | Callable[[], str]  # most such reads are harmless, and a member's name is dear to find
+
+
+def _unwritten(region: Region, offset: int, line: int) -> str:
+    return f"reads {region.spot(offset)} {at(line)}, which has not been written"
+
+
 class UninitialisedReads:
     """The reads that marks stand for."""
 
     def __init__(self, faults: Faults) -> None:
         self._faults = faults
         self._numbers: dict[tuple[int, str], int] = {}
-        self._reads: list[tuple[int, int, str]] = []  # the line, the slot, and what was read
+        self._reads: list[tuple[int, int, Words]] = []  # the line, the slot, and what was read
 
-    def origin(self, line: int, slot: int, place: str, what: str) -> int:
+    def origin(self, line: int, slot: int, place: str, what: Words) -> int:
         """The mark for reads of this place at this line. `what` describes the first."""
         if (line, place) not in self._numbers and len(self._reads) < NEVER - 1:
             self._reads.append((line, slot, what))
@@ -117,13 +126,14 @@ class UninitialisedReads:
             found = each.view(np.uint8)
             if (never := found == NEVER).any():
                 thread, byte = divmod(int(never.argmax()), each.itemsize)
-                spot = region.spot(access.offset(thread) + i * each.itemsize + byte)
-                what = f"reads {spot} {at(access.line)}, which has not been written"
+                offset = access.offset(thread) + i * each.itemsize + byte
+                what = partial(_unwritten, region, offset, access.line)
                 found[never] = self.origin(access.line, access.slot(thread), region.name, what)
 
     def report(self, marks: Values, outcome: str) -> None:
         found = origins(marks)
         for mark in np.unique(found[found != 0]):
             line, slot, what = self._reads[mark - 1]
+            what = what if isinstance(what, str) else what()
             message = f"{self._faults.who(slot)} {what}. What it finds is arbitrary, and {outcome}."
             self._faults.add("uninitialised", [line], [slot], message)

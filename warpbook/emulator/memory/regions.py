@@ -5,11 +5,13 @@ which region it was meant for, and an overrun never lands in a neighbour.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from warpbook.emulator.ptx.members import Member
 from warpbook.emulator.threads import Values
 
 _SHARED_START, _SHARED_GAP = 1 << 30, 22  # shared addresses must fit in 32 bits
@@ -53,15 +55,20 @@ class Region:
     read_only: bool = False
     original: Any = None  # the caller's bytes, which `data` is until the first write copies them
     shape: tuple[int, ...] | None = None  # of that shared array
+    members: Callable[[], tuple[Member, ...]] = tuple  # the first call may compile the source again
 
     def items(self, dtype: Any, start: int, data: Values | None = None) -> Values:
         """The bytes from `start` on, or those of their marks, as an array of another type."""
         data = self.data if data is None else data
         return np.ndarray((len(data) - start) // dtype.itemsize, dtype, data.data, start)
 
-    def spot(self, offset: int) -> str:
+    def spot(self, offset: int, is_barrier: bool = False) -> str:
         """A place in the region, as a programmer would name it."""
-        if self.dtype is not None and offset % self.dtype.itemsize == 0:
+        for member in self.members():
+            path = member.barrier if is_barrier else member.path
+            if path and (indices := member.indices(offset)) is not None:
+                return f"`{path.format(*indices)}`"
+        if self.dtype is not None and not is_barrier and offset % self.dtype.itemsize == 0:
             return f"`{element_name(self.name, self.shape, offset // self.dtype.itemsize)}`"
         return f"byte {offset:,} of {self}"
 

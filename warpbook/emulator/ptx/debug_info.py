@@ -70,7 +70,7 @@ class DebugInfo:
             self._walk(child, function, scope)
 
     def _add_shared(self, name: str, probe: Entry, function: Function | None) -> None:
-        if function and (kind := _type(probe.get(Attribute.TYPE).get(Attribute.TYPE))):
+        if function and (kind := type_of(probe.get(Attribute.TYPE).get(Attribute.TYPE))):
             size = math.prod(kind.shape) * kind.dtype.itemsize
             for each in (*function.variables, *self._variables):
                 if (
@@ -82,7 +82,7 @@ class DebugInfo:
 
     def _add(self, entry: Entry, function: Function | None, scope: range) -> None:
         locations: list[Location] = entry.get(Attribute.LOCATION, [])
-        if not locations or (kind := _type(entry.get(Attribute.TYPE))) is None:
+        if not locations or (kind := type_of(entry.get(Attribute.TYPE))) is None:
             return
         symbol, name = locations[0].symbol, entry.get(Attribute.NAME, "")
         if symbol and not symbol.startswith("__local_depot"):
@@ -119,27 +119,28 @@ class DebugInfo:
                 self.assigned[body[place]].append((local, register.number))
 
 
-def _type(entry: Entry | None) -> Type | None:
-    """None for one that cannot be shown as numbers of one kind."""
+def unqualified(entry: Entry | None) -> Entry | None:
     while entry and entry.tag in _QUALIFIERS:
         entry = entry.get(Attribute.TYPE)
-    if entry is None:
+    return entry
+
+
+def type_of(entry: Entry | None) -> Type | None:
+    """None for one that cannot be shown as numbers of one kind."""
+    if (entry := unqualified(entry)) is None:
         return None
     size = entry.get(Attribute.BYTES, 0)
     if entry.tag == Tag.POINTER:
         return Type(np.dtype("u8"), pointer=True)
     if entry.tag == Tag.BASE and size <= 8 and (kind := _KINDS.get(entry.get(Attribute.ENCODING))):
         return Type(np.dtype(f"{kind}{size}"))
-    if entry.tag == Tag.ARRAY and (element := _type(entry.get(Attribute.TYPE))):
-        lengths = [
-            each.get(Attribute.COUNT, each.get(Attribute.UPPER_BOUND, -1) + 1)
-            for each in entry.children
-        ]
+    if entry.tag == Tag.ARRAY and (element := type_of(entry.get(Attribute.TYPE))):
+        lengths = dwarf.lengths(entry)
         return Type(element.dtype, (*lengths, *element.shape), element.pointer, element.struct)
     if entry.tag in (Tag.STRUCT, Tag.CLASS):
         if narrow := _NARROW_FLOATS.get(entry.get(Attribute.NAME)):
             return Type(dtypes.named(narrow))
-        members = [_type(e.get(Attribute.TYPE)) for e in entry.children if e.tag == Tag.MEMBER]
+        members = [type_of(e.get(Attribute.TYPE)) for e in entry.children if e.tag == Tag.MEMBER]
         if members and (first := members[0]) and all(each == first for each in members):
             return Type(first.dtype, (size // first.dtype.itemsize,), struct=True)
     return None

@@ -16,6 +16,7 @@ class Tag(IntEnum):
     POINTER = 0x0F
     STRUCT = 0x13
     TYPEDEF = 0x16
+    UNION = 0x17
     INLINED = 0x1D
     SUBRANGE = 0x21
     BASE = 0x24
@@ -35,6 +36,7 @@ class Attribute(IntEnum):
     UPPER_BOUND = 0x2F
     ORIGIN = 0x31
     COUNT = 0x37
+    MEMBER_LOCATION = 0x38
     FILE = 0x3A
     LINE = 0x3B
     ENCODING = 0x3E
@@ -114,6 +116,8 @@ class _Section:
             symbol = self.address()
             offset = self.leb() if self.at < end and self.number(1) == _OP_PLUS else 0
             found = [Location(symbol=symbol, offset=offset, labels=labels)]
+        elif operation == _OP_PLUS:  # a member's place in its struct
+            found = [Location(offset=self.leb())]
         whole, self.at = self.at == end, end
         return found if whole else []
 
@@ -121,6 +125,14 @@ class _Section:
         self.at = start
         while any(labels := (self.address(), self.address())):
             yield from self.location(self.number(2), labels)
+
+
+def lengths(array: Entry) -> list[int]:
+    """Of an array type's axes. One that is not stated is 0."""
+    return [
+        each.get(Attribute.COUNT, each.get(Attribute.UPPER_BOUND, -1) + 1)
+        for each in array.children
+    ]
 
 
 def read(ptx: str) -> list[Entry]:
