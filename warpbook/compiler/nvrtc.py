@@ -87,7 +87,7 @@ def host_functions(unit: Unit, name: str, arch: str) -> tuple[str, ...]:
     """Where device code has a function with no `__device__`. RawKernel allows it, but not nvcc."""
     arch = _virtual(arch)
     try:
-        _compile(prepared(unit, name, arch), name, arch, ())
+        _compile(prepared(unit, name, arch), name, arch, _only_errors())
         return ()
     except CompileError as error:
         errors = diagnostics.errors(str(error))
@@ -206,8 +206,12 @@ def _turn(*_: object) -> threading.Lock:
 @functools.lru_cache(maxsize=256)
 def _require_declarations(unit: Unit, arch: str, flags: tuple[str, ...]) -> None:
     """NVRTC crashes if it is asked for an instance of a template whose declaration is wrong."""
-    quickly = ("-fdevice-syntax-only",) * (toolkit.nvrtc_version() >= (13, 0))
-    _call_nvrtc(unit, "", arch, (*flags, *quickly), "")
+    _call_nvrtc(unit, "", arch, (*flags, *_only_errors()), "")
+
+
+def _only_errors() -> tuple[str, ...]:
+    """The flags that stop NVRTC before it optimises, if it has any."""
+    return ("-fdevice-syntax-only",) * (toolkit.nvrtc_version() >= (13, 0))
 
 
 def _call_nvrtc(unit: Unit, name: str, arch: str, flags: Sequence[str], tail: str) -> Output:
