@@ -110,7 +110,7 @@ def _large_case(operator: Operator) -> Case:
 
 def _is_costly(case: Case) -> bool:
     """Memory is the same on every run. Time is not, and only stops a function that is very slow."""
-    values, start = allocate(case.arguments, np), time.process_time()
+    values, start = allocate(case.arguments, np, seed=1), time.process_time()
     tracemalloc.start()
     try:
         case.reference(values)

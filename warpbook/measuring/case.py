@@ -11,6 +11,7 @@ import numpy as np
 
 from warpbook.errors import LaunchError, UnavailableError, WarpbookError
 from warpbook.kernel import Kernel, Launch
+from warpbook.measuring.quick_random import QuickRandom
 from warpbook.models import dtypes
 from warpbook.models.dtypes import is_exact
 
@@ -199,11 +200,11 @@ def bind(candidate: Candidate, values: Mapping[str, Any]) -> Callable[[], None]:
 
 
 def allocate(arguments: Arguments, xp: Any, seed: int = 0) -> dict[str, Any]:
-    """Real arguments in place of the described ones."""
+    """Real arguments in place of the described ones. Stored results were made with seed 0."""
     types = {each.dtype for each in arguments.values() if isinstance(each, Array)}
     if xp is not np and "bfloat16" in types and xp.__version__.startswith("13."):
         raise UnavailableError(f"bfloat16 arrays need CuPy 14, and this is {xp.__version__}")
-    random = xp.random.default_rng(seed)
+    random = QuickRandom(seed) if seed and xp is np else xp.random.default_rng(seed)
     made: dict[str, Any] = {}
     for name, each in arguments.items():
         made[name] = each.make_after(made, xp, random) if isinstance(each, Array) else each
