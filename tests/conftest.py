@@ -1,9 +1,11 @@
 import compileall
+import gc
 import os
 import random
 import shutil
 import signal
 import tempfile
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -17,11 +19,14 @@ from warpbook.system import device, gpu_lock, isolation, settings
 ROOT = Path(__file__).resolve().parent.parent
 # For glibc in the workers. Each large array would otherwise be mapped, and its pages zeroed, anew.
 KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**30)}
+THAW_SECONDS = 120
+_next_thaw = time.monotonic() + THAW_SECONDS
 
 
 def pytest_configure(config):
     """Makes the many processes that the tests start cheaper. Workers inherit the variables."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the workers fill the cores already
+    gc.set_threshold(20_000)  # loading a kernel makes thousands of objects, and hardly any garbage
     if hasattr(config, "workerinput"):  # its children are held to limits on memory
         for name in KEEP_FREED_MEMORY:
             os.environ.pop(name, None)
@@ -33,6 +38,16 @@ def pytest_configure(config):
         os.environ[settings.COMPILE_CACHE] = folder.name
     # Under PYTHONDONTWRITEBYTECODE, as in many containers, each would compile the package anew.
     compileall.compile_dir(ROOT / "warpbook", quiet=2)
+
+
+def pytest_runtest_logstart():
+    """Caches come to hold millions of objects. Spare the collector those of earlier tests."""
+    global _next_thaw
+    if time.monotonic() > _next_thaw:  # for what the caches have dropped since
+        _next_thaw = time.monotonic() + THAW_SECONDS
+        gc.unfreeze()
+    gc.collect()
+    gc.freeze()
 
 
 def pytest_runtest_setup(item):

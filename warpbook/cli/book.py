@@ -83,7 +83,8 @@ def _write(files: Files, folder: Path) -> Path:
 
 
 def _run_jupyter_book(source: Path, config: Path, output: Path) -> None:
-    run = "from jupyter_book.cli.main import main; main()"
+    # Sphinx and Matplotlib make objects by the million, and the collector would keep walking them.
+    run = "import gc; gc.set_threshold(50_000); from jupyter_book.cli.main import main; main()"
     command = [sys.executable, "-c", run, "build", "-W", "--keep-going", "-q"]
     with settings.changed({settings.ROOT: source}):
         if subprocess.call([*command, "--config", config, "--path-output", output, source]):

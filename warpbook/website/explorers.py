@@ -1,6 +1,7 @@
 """A Sphinx extension that gives a cell of the form `widgets.NAME(...)` its controls on the site."""
 
 import ast
+import gc
 import re
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -31,7 +32,9 @@ def add_scripts(app: Sphinx, doctree: nodes.document) -> None:
 def draw_all(app: Sphinx, error: Exception | None) -> None:
     pages = () if error else app.env.metadata.values()
     calls = {Path(app.outdir, f): c for page in pages for f, c in page.get("explorers", {}).items()}
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+    with ProcessPoolExecutor(
+        None, get_context("spawn"), gc.set_threshold, gc.get_threshold()
+    ) as pool:
         list(pool.map(draw, calls.values(), calls))
 
 
