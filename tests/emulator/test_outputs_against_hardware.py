@@ -11,7 +11,8 @@ from warpbook.measuring import conformance, probes
 pytestmark = pytest.mark.usefixtures("nvrtc")
 
 PROGRAMS = probes.programs()
-SLOW = ("atomic_ref", "cooperative_groups", "wmma")  # their headers take long to compile
+# Their headers take long to compile.
+SLOW = ("atomic_ref", "cluster_groups", "cooperative_groups", "grid_sync", "libcudacxx", "wmma")
 LAST_PLACES = 4  # units in the last place of max(|value|, 1)
 APPROXIMATE = 32  # the same, for the hardware's approximate functions
 
@@ -39,8 +40,8 @@ def test_the_outputs_agree_and_nothing_is_blamed(topic, probe):
     assert any(any(data) for data in recorded)
     for position, data in zip(probe.outputs, recorded, strict=True):
         ours = args[position]
-        theirs = np.frombuffer(data, ours.dtype)
-        if ours.dtype.kind in "iu":
+        theirs = np.frombuffer(data, ours.dtype).reshape(ours.shape)
+        if ours.dtype.kind in "iu" or launch.interface.parameters[position].box:
             np.testing.assert_array_equal(ours, theirs)
             continue
         places = APPROXIMATE if probe.name.endswith("_approx") else LAST_PLACES

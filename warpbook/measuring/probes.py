@@ -1,6 +1,7 @@
 """The small launches on which the emulator is held against hardware. Their inputs never change."""
 
 import hashlib
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +10,20 @@ from typing import Any
 import numpy as np
 
 from warpbook import paths
+from warpbook.compiler.interface import Parameter
 from warpbook.kernel import Kernel, Launch
 from warpbook.models import dtypes
 from warpbook.models.hardware import WARP
 
 ELEMENTS = 4096
-_KERNEL = re.compile(r'^extern "C" __global__ void (\w+)\((.*?)\) \{$.*?^\}$', re.M | re.S)
+_KERNEL = re.compile(
+    r"(?:^// @[^\n]*\n)*"  # its own geometry, if the file states none
+    r'^extern "C"\s+__global__ void\s+(?:__\w+__\([^()]*\)\s+)*(\w+)\((.*?)\) \{$.*?^\}$',
+    re.M | re.S,
+)
+_OPTIONS = re.compile(r"^// Compile with (-.*)$", re.M)
+# The array behind a tensor map, by its rank. Few boxes divide these, so there are edges to cross.
+_MAPPED = {1: (1008,), 2: (21, 144), 3: (3, 10, 80), 4: (3, 4, 6, 48), 5: (2, 3, 3, 4, 48)}
 _TILE_BYTES = 16384
 _TYPES = {1: "char", 2: "short", 4: "int", 8: "int2", 16: "int4"}
 _LANE = np.arange(WARP)
@@ -58,12 +67,13 @@ class Probe:
             return self.kernel.plan(*args), args
         (names,) = self.kernel._unit(self.kernel.source).kernels().values()
         launch = self.kernel.plan(*[None] * len(names))
-        return launch, tuple(
-            np.zeros(ELEMENTS, dtypes.named(each.dtype))
-            if i in self.outputs
-            else noise(f"{self.name} {i}", each.dtype)
-            for i, each in enumerate(launch.interface.parameters)
-        )
+        return launch, tuple(self._array(*each) for each in enumerate(launch.interface.parameters))
+
+    def _array(self, position: int, parameter: Parameter) -> Any:
+        shape = _MAPPED[parameter.box.rank] if parameter.box else (ELEMENTS,)
+        if position in self.outputs:
+            return np.zeros(shape, dtypes.named(parameter.dtype))
+        return noise(f"{self.name} {position}", parameter.dtype, math.prod(shape)).reshape(shape)
 
 
 def noise(seed: str, dtype: Any, count: int = ELEMENTS) -> Any:
@@ -79,19 +89,30 @@ def folder() -> Path:
 
 
 def programs() -> dict[str, list[Probe]]:
-    """By file. A `const` pointer is an input, and any other an output."""
+    """By file. Each kernel has a source to itself, which compiles sooner."""
     found: dict[str, list[Probe]] = {}
     for path in sorted(folder().glob("*.cu")):
         source = Kernel.from_file(path, "").source
+        options = " ".join(_OPTIONS.findall(source)).split()
         for kernel in _KERNEL.finditer(source):
 
             def others_blanked(other: re.Match[str], name: str = kernel[1]) -> str:
                 return other[0] if other[1] == name else "\n" * other[0].count("\n")
 
-            alone = Kernel(_KERNEL.sub(others_blanked, source), kernel[1])  # compiles sooner
-            outputs = tuple(i for i, each in enumerate(kernel[2].split(",")) if "const" not in each)
+            alone = Kernel(_KERNEL.sub(others_blanked, source), kernel[1], options)
+            outputs = _outputs(kernel[2])
             found.setdefault(path.stem, []).append(Probe(kernel[1], alone, None, outputs))
     return found
+
+
+def _outputs(parameters: str) -> tuple[int, ...]:
+    """The pointers that are not `const`, and the tensor maps whose names start with `out`."""
+    listed = re.sub(r"<.*?>|\(.*?\)", "", parameters, flags=re.S).split(",")
+    return tuple(
+        i
+        for i, each in enumerate(listed)
+        if "const" not in each or each.split()[-1].startswith("out")
+    )
 
 
 def access_patterns() -> list[Probe]:
