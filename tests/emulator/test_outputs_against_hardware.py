@@ -22,6 +22,11 @@ def hardware(topic):
     return conformance.outputs(topic, PROGRAMS[topic])
 
 
+def test_no_kernel_is_passed_over():
+    for path in probes.folder().glob("*.cu"):
+        assert len(PROGRAMS.get(path.stem, [])) == path.read_text().count('extern "C"'), path.name
+
+
 @pytest.mark.parametrize(
     ("topic", "probe"),
     [
