@@ -19,3 +19,12 @@ def marked(kernel):
 
 def floats(count=256):
     return np.arange(1, count + 1, dtype="f4"), np.zeros(count, "f4")
+
+
+# For `before`: the course's Barrier, and a bulk copy that the source wraps for itself.
+BULK = """#include "mbarrier.cuh"
+__device__ void fetch(void* to, const void* from, int bytes, Barrier& full) {
+  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
+    "[%0], [%1], %2, [%3];"
+    :: "r"(shared_address(to)), "l"(from), "r"(bytes), "r"(shared_address(&full)) : "memory");
+}"""

@@ -15,6 +15,8 @@ from warpbook.ops import rung
 
 pytestmark = pytest.mark.usefixtures("nvrtc")
 
+REPLACE = 'asm volatile("tensormap.replace.tile.rank.global.b1024.b32 [%0], 1;" :: "l"(x));'
+
 
 def number(pattern, error):
     return int(re.search(pattern.replace("#", r"([\d,]+)"), str(error.value))[1].replace(",", ""))
@@ -23,11 +25,11 @@ def number(pattern, error):
 @pytest.mark.parametrize(
     ("body", "options", "name"),
     [
-        ('asm volatile("wgmma.fence.sync.aligned;");', ("-arch=sm_90a",), "wgmma.fence"),
-        ('asm volatile("wgmma.fence.sync.aligned;");', (), "wgmma.fence"),
+        (REPLACE, ("-arch=sm_90a",), "tensormap.replace"),
+        (REPLACE, (), "tensormap.replace"),
         (
-            'asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx'
-            '::bytes [%0], [%1, {%0, %0}], [%0];" :: "r"(t), "l"(x));',
+            'asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete'
+            '_tx::bytes [%0], [%1, {%0, %0, %0}], [%0], {%2};" :: "r"(t), "l"(x), "h"(short(t)));',
             (),
             "cp.async.bulk.tensor",
         ),
@@ -44,25 +46,30 @@ def test_an_instruction_that_is_not_emulated_is_named_with_its_line(body, option
     assert not y.any()
 
 
-BARRIER = """__shared__ cuda::barrier<cuda::thread_scope_block> gate;
-    if (t == 0) init(&gate, blockDim.x);
+WAIT = """__shared__ Barrier gate;
+    if (t == 0) gate.init(32);
     __syncthreads();
-    gate.arrive_and_wait();"""
+    gate.arrive();
+    const long long start = clock64();  // here
+    """
 
 
 @pytest.mark.parametrize(
-    ("header", "body", "says", "not_said"),
+    ("rest", "runs"),
     [
-        ("cuda/barrier", BARRIER, "no `mbarrier`", "clock|timer"),
-        ("cuda/atomic", "cuda::atomic_ref<float>(*y).wait(0);", "in a header reads", "clock"),
-        ("cuda/barrier", BARRIER + "y[t] = clock64();", "no clock.*no `mbarrier`", "timer"),
+        ("while (!gate.has_ended(0)) if (clock64() - start > 1000) __trap();", True),
+        ("gate.wait(0); y[t] = clock64() - start;", False),
+        ("gate.wait(0); if (start & 1) y[t] = 1;", False),
+        ("gate.wait(0); while (clock64() - start < 1000) {}", False),
     ],
-    ids=["a barrier", "a wait", "a barrier and a clock"],
 )
-def test_a_librarys_timer_is_not_the_users_clock(header, body, says, not_said):
-    with pytest.raises(UnsupportedError, match=says) as error:
-        kernel(body, before=f"#include <{header}>").emulate(1, 32, floats())
-    assert not re.search(not_said, str(error.value))
+def test_a_clock_may_give_a_wait_its_deadline_and_nothing_else(rest, runs):
+    timed = kernel(WAIT + rest, before='#include "mbarrier.cuh"')
+    if runs:
+        assert timed.emulate(1, 32, floats()).faults == ()
+        return
+    with pytest.raises(UnsupportedError, match=f"`%clock64` at line {marked(timed)[0]}.*no clock"):
+        timed.emulate(1, 32, floats())
 
 
 def test_what_a_gpu_would_refuse_is_refused():

@@ -96,6 +96,8 @@ def _report(launch: LaunchState, source: str, finished: bool) -> Report:
     counts = {name: Count.of(traffic.counts[name]) for name in TOTALS}
     accesses = tuple(traffic.costliest.values())
     faults, stored = launch.faults.all(), launch.blocks_that_stored
+    if any(fault.detail for fault in faults):  # a read that came too soon finds anything
+        faults = tuple(sorted(faults, key=lambda fault: fault.kind in ("uninitialised", "nan")))
     extents, opcodes = launch.extents, defaultdict[str, Counter[int]](Counter)
     for block, warps in launch.runs.items():
         for instruction in block.instructions:

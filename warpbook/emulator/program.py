@@ -24,7 +24,7 @@ from warpbook.emulator.instructions.decoding import (
 )
 from warpbook.emulator.instructions.warpgroups import guard_sums
 from warpbook.emulator.memory.layout import Layout
-from warpbook.emulator.ptx import clocks, flags, flow, reach
+from warpbook.emulator.ptx import clocks, flags, flow, reach, wrappers
 from warpbook.emulator.ptx.accumulators import watched
 from warpbook.emulator.ptx.flow import BasicBlock, Loop
 from warpbook.emulator.ptx.members import SharedTypes
@@ -64,6 +64,7 @@ class DecodedBlock:
     lines: tuple[int, ...] = ()
     opcode: str = ""
     passes: int = 1
+    releases: bool = False  # it arrives on an mbarrier, and promises no bytes
 
 
 class Program:
@@ -101,14 +102,17 @@ class Program:
         self.polling: set[Loop] = set()  # loops that may be waiting for other threads
         self._unknown: list[tuple[str, Instruction]] = []
         strong = flags.strong_accesses(self.blocks, self.fenced)
+        # Unoptimised code keeps its clocks and its sums in memory, where they cannot be followed.
+        headers_pace = module.is_unoptimised and any(map(flow.awaits_phase, body))
         for function, blocks in self.blocks.items():
-            # Unoptimised code keeps its sums in memory, where they cannot be followed.
+            wrappers.use_callers_lines(function)
             self._decode(blocks, strong, set() if module.is_unoptimised else watched(function))
             self._unknown += [
                 (name, each)
                 for each in function.body
                 if (name := clocks.read_by(each))
-                and not (clocks_pace or clocks.only_paces(each, blocks, self.polling))
+                and not (clocks_pace or (headers_pace and each.in_header))
+                and not clocks.only_paces(each, blocks, self.polling)
             ]
         if self._unknown:
             raise UnsupportedError(refusals.explain(self._unknown))
@@ -167,6 +171,7 @@ def _add(code: DecodedBlock, instruction: Instruction, d: Decoding, unused: list
     slow = root not in ("ld", "st", "mov", "wgmma") and any(word in opcode for word in _SLOW_FLOATS)
     code.passes += _PASSES.get(root, 4 if ".f" in opcode else 2) + 50 * slow
     code.lines, code.opcode = instruction.lines or code.lines, opcode
+    code.releases |= opcode.startswith("mbarrier.arrive") and ".expect_tx" not in opcode
     if root in ("bra", "brx", "ret", "exit", "trap", "call"):
         code.ends = root
         if root == "brx":

@@ -43,6 +43,7 @@ class Scheduler:
         self._changes: dict[Loop, int] = {}
         self._failures = (0, -1)  # how many tests of mbarriers, since which change to memory
         self._failed = 0  # the threads that have had one fail since their last trip, a bit each
+        self._have_waited = 0  # the threads that have passed an mbarrier, a bit each
         everyone = Group(batch, Frame(program.kernel), batch.live)
         self._queue(everyone, program.blocks[program.kernel][0])
 
@@ -72,7 +73,18 @@ class Scheduler:
 
     def _run_ready(self) -> None:
         while self._ready or self._release():
+            task = self._ready.pop(min(self._ready))
+            if task.code.releases and task.group.threads.bits & ~self._have_waited:
+                self._let_others_start(task)
+            else:
+                self._execute(task)
+
+    def _let_others_start(self, task: Task) -> None:
+        """A consumer that lacks its wait would otherwise be done before the first copy began."""
+        self._have_waited |= self.batch.everyone.bits
+        while self._ready:
             self._execute(self._ready.pop(min(self._ready)))
+        self._ready.add(task)
 
     def _give_up(self) -> bool:
         """Tell the threads at mbarriers that their phases have not ended. True if any."""
@@ -213,6 +225,8 @@ class Scheduler:
     def _pass(self, task: Task) -> None:
         if follower := self.batch.launch.follower:
             follower.after(task.group, task.block.instructions[-1])
+        if task.code.ends == "mbarrier":
+            self._have_waited |= task.group.threads.bits
         task.group.report_taint(task.line)
         task.group.written |= task.block.writes
         self._go(task.group, task.block.successors[0])

@@ -172,7 +172,7 @@ class MBarrier:
         batch.faults.stop("barrier", [copy.line, *lines], slots, message, "extra-bytes")
 
 
-def _explain(place: Place, phase: Phase, slot: int, writes: bool) -> Slip:
+def _explain(place: Place, phase: Phase, writes: bool) -> Slip:
     if writes:
         return Slip(
             "early-refill",

@@ -27,6 +27,10 @@ _NO_PROXY_FENCE = Slip(
     "with no proxy fence between them. TMA and wgmma reach shared memory by a path of their own, "
     "so each thread that writes needs `fence.proxy.async` before the barrier",
 )
+_READ_TOO_SOON = Slip(
+    "unwaited-copy",
+    "which is the first to fill it. A reader must wait on the copy's barrier first",
+)
 _NO_CLUSTER_BARRIER = Slip(
     "cluster-barrier",
     "with no barrier of the cluster between them. __syncthreads() orders only one block",
@@ -68,8 +72,10 @@ class Shadow:
         if same is not None:  # writing the same value twice is harmless in any order
             earlier = np.where(same & (earlier & (IN_FLIGHT | ASYNC) == 0), 0, earlier)
         self._check(access, earlier)
+        slip = _READ_TOO_SOON if access.site.starts and self._shared and not earlier.any() else None
         found = [
-            self._check(access, self._from(access, each).take(cells)) for each in self._readers
+            self._check(access, self._from(access, each).take(cells), slip)
+            for each in self._readers
         ]
         if racing := [conflict.racing for conflict in found if conflict]:
             self._log.keep(access, self._places_of(access), self.grain, racing[0] | racing[-1])
@@ -187,7 +193,7 @@ class Shadow:
             self._limits.charge(cells.size, passes=16)
         self._forget_list()
 
-    def _check(self, access: Access, tags: Values) -> Conflict | None:
+    def _check(self, access: Access, tags: Values, slip: Slip | None = None) -> Conflict | None:
         """Report the first of these earlier accesses that is not ordered before this one."""
         clocks = access.clocks
         self._limits.charge(tags.size, passes=2)
@@ -211,7 +217,7 @@ class Shadow:
         apart = ~harmless & ((tags & SLOT) // WARP != (slots + clocks.first_slot) // WARP)
         thread, cell = np.argwhere((apart if apart.any() else ~harmless).T)[0]
         tag = int(np.broadcast_to(tags, harmless.shape)[cell, thread])
-        return Conflict(~harmless, self._report(access, thread, tag))
+        return Conflict(~harmless, self._report(access, thread, tag, slip))
 
     def _check_proxy(self, access: Access, tags: Values) -> None:
         if (lacking := access.clocks.lack_proxy_fence(tags, access.threads.slot)).any():
@@ -221,11 +227,11 @@ class Shadow:
 
     def _slip(self, access: Access, thread: int, tag: int) -> Slip | None:
         slots = access.threads.sets.geometry.slots
-        if tag & ASYNC:
-            slot, writes = int(access.threads.slot[thread]), access.site.verb != "reads"
-            return access.clocks.explain(tag, slot, writes)
-        is_remote = self._shared and (tag & SLOT) // slots != access.slot(thread) // slots
-        return _NO_CLUSTER_BARRIER if is_remote and not access.site.starts else None
+        apart = (tag & SLOT) // slots != access.slot(thread) // slots
+        writes = access.site.verb != "reads"
+        if tag & ASYNC and (self._shared or not (apart and writes)):
+            return access.clocks.explain(tag, writes)
+        return _NO_CLUSTER_BARRIER if self._shared and apart and not access.site.starts else None
 
     def _report(self, access: Access, thread: int, tag: int, slip: Slip | None = None) -> Race:
         clocks, slot = access.clocks, access.threads.slot[thread : thread + 1]
@@ -237,7 +243,7 @@ class Shadow:
             in_flight=bool(tag & IN_FLIGHT),
             lacks_fence=bool(clocks.ordered(np.array([tag]), slot, as_if_fenced=True)[0]),
             slip=slip or self._slip(access, thread, tag),
-            parity=None if slip else clocks.blame_parity([int(slot[0]), other]),
+            parity=None if slip is _NO_PROXY_FENCE else clocks.blame_parity([int(slot[0]), other]),
         )
         self._log.report(race)
         return race

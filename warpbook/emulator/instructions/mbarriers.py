@@ -153,8 +153,8 @@ def _lack(barrier: MBarrier, threads: Threads) -> Lack:
         line = phase.promises[0].line
         words += f", but only {phase.sent:,} of the {phase.promised:,} bytes promised {at(line)}"
         return Lack(f"{words} were ever sent", "missing-bytes", (line,))
-    count = f"{barrier.count:,} arrival{'s' * (barrier.count > 1)}"
-    words += f", which has had {barrier.count - phase.due:,} of its {count}"
+    count = f"{phase.due:,} of its {barrier.count:,} arrivals"
+    words += f", and that still lacks {count if barrier.count > 1 else 'its one arrival'}"
     if phase.number > (barrier.last_seen_by(threads) or 0):
         missed = f"It never saw phase {phase.number - 1} end, so check its parity"
         return Lack(f"{words}. {missed}", "wrong-parity")

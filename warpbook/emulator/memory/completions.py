@@ -21,7 +21,7 @@ class Slip(NamedTuple):
     lines: tuple[int, ...] = ()  # to blame, besides those of the accesses
 
 
-Explanation = Callable[[int, bool], Slip]  # given who came too early, and whether to write
+Explanation = Callable[[bool], Slip]  # given whether what came too early is a write
 
 
 class Completions:
@@ -48,5 +48,5 @@ class Completions:
         self.tags[cells] = np.where(self.tags[cells], self.tags[cells], tags)
         self.lanes[cells] |= lanes
 
-    def explain(self, number: int, slot: int, writes: bool) -> Slip:
-        return self._explanations[number - 1](slot, writes)
+    def explain(self, number: int, writes: bool) -> Slip:
+        return self._explanations[number - 1](writes)

@@ -164,10 +164,10 @@ class VectorClocks:
                 numbers, warps % self.siblings, tags, threads.masks[warps]
             )
 
-    def explain(self, tag: int, slot: int, writes: bool) -> Slip:
-        """Why this asynchronous access is not ordered before the slot's."""
+    def explain(self, tag: int, writes: bool) -> Slip:
+        """Why this asynchronous access is not ordered before a read, or a write."""
         number = int(self.timeline.completion_of(np.array(tag)))
-        return self.timeline.completions.explain(number, slot, writes)
+        return self.timeline.completions.explain(number, writes)
 
     def ordered(self, tags: Values, slots: Values, as_if_fenced: bool = False) -> Values:
         """Whether each tagged access comes before the next one of the thread in that slot."""
