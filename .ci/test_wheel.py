@@ -31,7 +31,9 @@ STRAYS = (
     "_build/html/index.html",
     "grades.csv",
 )
-CLEAN = {k: v for k, v in os.environ.items() if not k.startswith(("WARPBOOK_", "PYTHONPATH"))}
+# With the last, each command would compile NumPy, Matplotlib and Jupyter anew.
+NOT_A_STUDENTS = ("WARPBOOK_", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
+CLEAN = {k: v for k, v in os.environ.items() if not k.startswith(NOT_A_STUDENTS)}
 
 
 def run(*command, cwd=None, status=0, **variables):
@@ -45,7 +47,8 @@ def built(tmp_path_factory):
     """The sdist and the wheel of a clone that has been worked in, and the sdist's own wheel."""
     folder = tmp_path_factory.mktemp("built")
     clone, tools = folder / "clone", folder / "tools"
-    shutil.copytree(ROOT, clone, ignore=shutil.ignore_patterns(".*", "_build", "dist", "work"))
+    changing = shutil.ignore_patterns(".*", "__pycache__", "_build", "dist", "work")
+    shutil.copytree(ROOT, clone, ignore=changing)
     for name in STRAYS:  # there is no .gitignore, which Hatchling does not always follow
         (clone / name).parent.mkdir(parents=True, exist_ok=True)
         (clone / name).write_text("mine")
