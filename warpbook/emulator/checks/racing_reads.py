@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from warpbook.emulator.checks.race_log import Conflict, Race, RaceLog, Side, memory_of
-from warpbook.emulator.checks.uninitialised import NEVER, UninitialisedReads
+from warpbook.emulator.checks.uninitialised import NEVER, UninitialisedReads, Words
 from warpbook.emulator.faults import Faults
 from warpbook.emulator.limits import Limits
 from warpbook.emulator.memory.access import Access
@@ -36,7 +36,7 @@ class RacingReads(UninitialisedReads):
         self._marks: dict[int, int] = {}
         self._races: dict[int, tuple[int, Race]] = {}  # for each mark, its line and an example
 
-    def origin(self, line: int, slot: int, place: str, what: str) -> int:
+    def origin(self, line: int, slot: int, place: str, what: Words) -> int:
         return 0
 
     def report(self, marks: Values, outcome: str = "") -> None:
