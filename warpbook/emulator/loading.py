@@ -43,7 +43,7 @@ def _unoptimised(unit: Unit, name: str, arch: str) -> Iterator[nvrtc.Output]:
     """Builds with -G. The first, if it compiles, also states the types of shared variables."""
     virtual = arch.replace("sm_", "compute_")
     for source in dict.fromkeys([shared_probes.added(unit.source), unit.source]):
-        with suppress(CompileError):
+        with suppress(CompileError, UnsupportedError):
             changed = replace(unit, filename=FILE, source=source)
             yield nvrtc.run(changed, name, virtual, flags=("-G",))
 
