@@ -53,7 +53,7 @@ def test_a_store_by_tma_needs_its_fence_and_its_wait(edits, detail):
 def test_two_blocks_that_store_one_tile_race():
     made = kernel(re.sub("AFTER|LAST", "", STORE.replace("BEFORE", FENCE)), before=BULK)
     (fault,) = made.emulate(2, 64, floats(64)).faults
-    assert fault.kind == "race" and "of block 1 starts a copy to it" in fault.message
+    assert fault.kind == "race" and "of block 1 starts another copy to it" in fault.message
 
 
 BOX = """#include "mbarrier.cuh"

@@ -34,3 +34,14 @@ def test_a_grid_wide_sync_is_launched_cooperatively_if_the_grid_fits():
 def test_the_tools_launch_it_cooperatively_too():
     arrays = np.zeros((2, 1024), "int32")
     assert "first 1023" in str(tools.isolate(Kernel(REVERSE, "reverse"), (1024, *arrays)))
+
+
+def test_a_grid_of_part_of_a_cluster_is_refused_by_name():
+    if device.local_gpu().capability < 90:
+        pytest.skip("clusters need sm_90")
+    source = 'extern "C" __global__ void __cluster_dims__(2) mark(int* y) { y[blockIdx.x] = 1; }'
+    kernel, y = Kernel(source, "mark"), device.cupy().zeros(4, "int32")
+    kernel(4, 1, (y,))
+    assert y.get().all()
+    with pytest.raises(LaunchError, match="a multiple of 2"):
+        kernel(3, 1, (y,))

@@ -54,6 +54,7 @@ LANES = {
     "__nv_bfloat162": ("bfloat16", 2),
 }
 TYPES = ["", *LANES]  # a type's code is its place here; 0 is any other type
+_CLUSTER = re.compile(r"\.reqnctapercluster (.*)")
 
 # Each $ becomes a prefix, which keeps the probe's names clear of the source's macros.
 PROBE = """
@@ -141,6 +142,7 @@ class Interface:
     constants: dict[str, int]
     variables: tuple[symbols.Symbol, ...]  # those that it uses
     grid_wide: bool  # it synchronises its whole grid, so its launch must be cooperative
+    cluster: tuple[int, ...]  # from __cluster_dims__
 
 
 @functools.lru_cache(maxsize=512)
@@ -170,7 +172,9 @@ def inspect(unit: Unit, name: str, arch: str, constants: tuple[str, ...] = ()) -
     used = symbols.used_by(output.ptx, output.symbol)
     known = {each: int(value) for each, value in values}
     grid_wide = symbols.reads_register(output.ptx, output.symbol, "%envreg")
-    return Interface(output.symbol, parameters, known, used, grid_wide)
+    head = output.ptx.partition(f".entry {output.symbol}(")[2].partition("{")[0]
+    cluster = tuple(map(int, re.findall(r"\d+", "".join(_CLUSTER.findall(head)))))
+    return Interface(output.symbol, parameters, known, used, grid_wide, cluster)
 
 
 def _explain(

@@ -164,7 +164,9 @@ class Launch:
         raw = self.load_fitting()
         if self.shared_mem > raw.max_dynamic_shared_size_bytes:  # beyond 48 KiB is by request
             raw.max_dynamic_shared_size_bytes = self.shared_mem
-        call: Callable[..., None] = self._cooperative(raw) if self.interface.grid_wide else raw
+        call: Callable[..., None] = raw
+        if self.interface.grid_wide or self.interface.cluster:
+            call = self._checking_grids(raw)
         if not self.interface.variables:
             return call
         copies = modules.variables_on_gpu(*self._loaded(), self.unit)
@@ -180,16 +182,26 @@ class Launch:
 
         return queue
 
-    def _cooperative(self, raw: Any) -> Callable[..., None]:
-        """A call that keeps the whole grid on the GPU at once, as `this_grid().sync()` needs."""
-        gpu = device.local_gpu()
+    def _checking_grids(self, raw: Any) -> Callable[..., None]:
+        """RawKernel's call, where blocks work together. A grid-wide sync makes it cooperative."""
+        gpu, whole = device.local_gpu(), self.interface.grid_wide
+        require = self._grid_check(gpu, raw.num_regs, raw.shared_size_bytes)
 
         def call(grid: tuple[int, ...], *rest: Any, shared_mem: int) -> None:
-            uses = (self.threads, raw.num_regs, raw.shared_size_bytes + shared_mem)
-            grids.require_resident(self.name, grid, gpu.sms * blocks_per_sm(gpu, *uses), gpu.name)
-            raw.kernel(grid, *rest, shared_mem=shared_mem, enable_cooperative_groups=True)
+            require(grid)
+            raw.kernel(grid, *rest, shared_mem=shared_mem, enable_cooperative_groups=whole)
 
         return call
+
+    def _grid_check(self, gpu: Gpu, registers: int, shared: int) -> Callable[..., None]:
+        room = gpu.sms * blocks_per_sm(gpu, self.threads, registers, shared + self.shared_mem)
+
+        def require(grid: tuple[int, ...]) -> None:
+            grids.require_whole_clusters(self.name, grid, self.interface.cluster)
+            if self.interface.grid_wide:
+                grids.require_resident(self.name, grid, room, gpu.name)
+
+        return require
 
     def set_variables(self) -> list[tuple[symbols.Symbol, bytes, storage.Setting]]:
         """The values that Python has given to the variables that this launch uses."""
@@ -317,11 +329,7 @@ class Launch:
         threads = emulation.max_threads(program, compiled.registers)
         uses = (threads, compiled.registers, compiled.shared_bytes)
         self.check_fit(*uses, emulation.SHARED_PER_BLOCK, "emulator")
-        grids.require_whole_clusters(self.name, self.grid, program.kernel.cluster)
-        if self.interface.grid_wide:
-            gpu, shared = EMULATED, compiled.shared_bytes + self.shared_mem
-            room = gpu.sms * blocks_per_sm(gpu, self.threads, compiled.registers, shared)
-            grids.require_resident(self.name, self.grid, room, gpu.name)
+        self._grid_check(EMULATED, compiled.registers, compiled.shared_bytes)(self.grid)
         return program, compiled
 
     def _geometry(self) -> Geometry:

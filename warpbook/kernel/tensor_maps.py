@@ -77,7 +77,7 @@ def tensor_map(array, element, item, axes, box, swizzle):  # type: ignore[no-unt
     pattern = f"{swizzle}B" if swizzle else "NONE"
     status = ctypes.CDLL("libcuda.so.1").cuTensorMapEncodeTiled(
         ctypes.c_void_p(made.ctypes.data),
-        int(driver.CUtensorMapDataType[f"CU_TENSOR_MAP_DATA_TYPE_{element.upper()}"]),
+        int(getattr(driver.CUtensorMapDataType, f"CU_TENSOR_MAP_DATA_TYPE_{element.upper()}")),
         rank,
         ctypes.c_void_p(array.data.ptr),
         (ctypes.c_uint64 * rank)(*axes),
@@ -85,7 +85,7 @@ def tensor_map(array, element, item, axes, box, swizzle):  # type: ignore[no-unt
         (ctypes.c_uint32 * rank)(*box),
         (ctypes.c_uint32 * rank)(*[1] * rank),  # skip no element
         int(driver.CUtensorMapInterleave.CU_TENSOR_MAP_INTERLEAVE_NONE),
-        int(driver.CUtensorMapSwizzle[f"CU_TENSOR_MAP_SWIZZLE_{pattern}"]),
+        int(getattr(driver.CUtensorMapSwizzle, f"CU_TENSOR_MAP_SWIZZLE_{pattern}")),
         int(driver.CUtensorMapL2promotion.CU_TENSOR_MAP_L2_PROMOTION_L2_128B),
         int(driver.CUtensorMapFloatOOBfill.CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE),  # that is, zeros
     )

@@ -144,9 +144,9 @@ class MBarrier:
         lead = f"{batch.faults.who(slot)} arrives on {self.place} {at(line)}"
         if phase.due:
             message = (
-                f"{lead} with others, {count:,} in all, but its phase {phase.number} lacks only "
-                f"{phase.due:,} of the {self.count:,} arrivals that it was given {at(self.line)}. "
-                "That count must be the number of threads that arrive."
+                f"{lead} with others, {count:,} in all, but its phase {phase.number} needs only "
+                f"{phase.due:,}. The count that it is given {at(self.line)} must be the number of "
+                "threads that arrive in each phase."
             )
         else:
             message = (

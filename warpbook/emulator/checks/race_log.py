@@ -53,8 +53,9 @@ class Race:
     def add_to(self, faults: Faults) -> None:
         first, second = self.first, self.second
         one, other = faults.who(first.slot), faults.who(second.slot)
+        verb = "starts another copy to" if first.verb == second.verb == COPY_TO else second.verb
         message = (
-            f"{one} {first.verb} {self.spot} {at(first.line)}, and {other} {second.verb} it "
+            f"{one} {first.verb} {self.spot} {at(first.line)}, and {other} {verb} it "
             f"{at(second.line)}, {self._gap(one.block == other.block)}"
         )
         if second.volatile and not self.in_flight:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from warpbook.emulator import floats
 from warpbook.emulator.asynchrony.bulk_groups import BulkGroups
 from warpbook.emulator.asynchrony.lifetimes import Lifetimes
 from warpbook.emulator.asynchrony.mbarrier import MBarrier, Sent
@@ -20,10 +19,6 @@ from warpbook.emulator.memory.happens_before import COPY_FROM, COPY_TO
 from warpbook.emulator.registers import Group
 from warpbook.emulator.threads import Listed, Threads, Values
 from warpbook.models.boxes import CHUNK
-
-
-def _add_without_subnormals(old: Values, new: Values) -> Values:
-    return floats.flush(floats.flush(old) + floats.flush(new))
 
 
 @dataclass(frozen=True)
@@ -112,8 +107,6 @@ class Transfer:
 
     def _combine(self, access: Access, bits: list[Values]) -> None:
         threads, operation = access.threads, OPERATIONS[self.operation]
-        if self.dtype == floats.F32:
-            operation = _add_without_subnormals  # adding is all that fp32 can do here
         given = np.stack([threads.each(each) for each in bits], axis=1).view(self.dtype)
         cells = access.region.items(self.dtype, access.start)
         places = threads.each(access.indices(self.dtype.itemsize))[:, None] + np.arange(
