@@ -216,6 +216,7 @@ parts:
       - file: docs/decoder
       - file: docs/capstone
       - file: docs/emulator
+      - file: docs/emulating_hopper
       - file: docs/stepper
       - file: docs/estimates
       - file: docs/recordings

@@ -90,7 +90,7 @@ def _goal(operator: CapstoneExercise, best: Attempt) -> str:
         )
     return (
         f"Goal: speed on {operator.large}, on sm_90. There is no GPU to time it, so {yardstick} "
-        "Less is better. The emulator has no TMA, wgmma or clusters."
+        "Less is better. TMA, wgmma, mbarriers and clusters can be emulated, but have no estimate."
     )
 
 
