@@ -56,7 +56,9 @@ def _shared_types(unit: Unit, name: str, arch: str) -> SharedTypes:
 def load_for_tracing(unit: Unit, name: str, arch: str) -> tuple[Program, DebugInfo]:
     """Unoptimised, so that every line and variable is there, unless that cannot be run."""
     optimised = load(unit, name, arch)[0]
-    for output in _unoptimised(unit, name, arch):
+    # Only optimised code shows a sum that is used before its wgmma has been waited for.
+    multiplies = any(code.opcode.startswith("wgmma") for code in optimised.code.values())
+    for output in () if multiplies else _unoptimised(unit, name, arch):
         with suppress(UnsupportedError):
             module = parse(output.ptx, FILE)
             debug = DebugInfo(module, output.ptx)

@@ -4,33 +4,33 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NoReturn
 
 import numpy as np
 
 from warpbook.compiler import text
-from warpbook.emulator.arguments import Pointer
-from warpbook.emulator.batch import Batch, LaunchState
+from warpbook.emulator.batch import Batch
 from warpbook.emulator.checks import uninitialised
 from warpbook.emulator.faults import Fault
-from warpbook.emulator.history import Array, History, Step, Touch, Value
+from warpbook.emulator.history import History, Step, Touch, Value
 from warpbook.emulator.memory.access import Access, Site
 from warpbook.emulator.memory.regions import Region
 from warpbook.emulator.program import DecodedBlock
 from warpbook.emulator.ptx import flow
-from warpbook.emulator.ptx.debug_info import DebugInfo, Local, Type
+from warpbook.emulator.ptx.debug_info import DebugInfo, Local
 from warpbook.emulator.ptx.flow import Loop
 from warpbook.emulator.ptx.syntax import Instruction, Register
 from warpbook.emulator.registers import NEVER_SET, Group
 from warpbook.emulator.report import Report
 from warpbook.emulator.threads import Threads, Values
+from warpbook.emulator.traced_memory import TracedMemory, thread_numbers
 from warpbook.errors import TooBigError
 from warpbook.models.hardware import WARP
 
 MOST_STEPS = 1000
 MOST_EVENTS = 40_000  # accesses, shuffles and changes to variables, of one thread each
 _MOST_INSTRUCTIONS = 60_000
-_MOST_ELEMENTS = 2**14  # in all arrays, with each block's shared ones
 _LEAVES = re.compile(r"\b(return|break|continue|goto)\b")
 
 
@@ -39,68 +39,17 @@ class Tracer:
 
     def __init__(self, debug: DebugInfo, source: str, values: Sequence[Any]) -> None:
         self._debug, self._lines = debug, text.without_comments(source).split("\n")
-        self._pointers = {each.position: each for each in values if isinstance(each, Pointer)}
-        self._arrays: dict[tuple[Region, int | None], Array] = {}  # by block too, if shared
-        self._dtypes: dict[Region, Any] = {}
+        self._memory = TracedMemory(debug, values)
         self._steps: list[Step] = []  # all are kept but perhaps the last
         self._accesses: list[Access] = []  # of the current instruction
-        self._stored: dict[int, Values] = {}  # by the access's id: [thread, element]
         self._registers: dict[tuple[object, ...], dict[int, int | None]] = {}
         self._values: dict[tuple[Local, int], Value] = {}
         self._trips: Counter[Loop] = Counter()
         self._instructions = self._events = self._faults_seen = 0
 
     def begin(self, batch: Batch) -> None:
-        """Find the arrays that the batch can see."""
-        launch: LaunchState = batch.launch
-        self._launch, self._batch = launch, batch
-        variables = launch.layout.variables
-        for number, region in launch.regions.items():
-            if region.arguments:
-                self._add_argument(region)
-            elif region.space != "param" and (
-                kind := self._debug.types.get(variables[number].name)
-            ):
-                self._add(region, kind, None)
-        for variable in variables.values():
-            if variable.space == "shared":
-                shared = batch.region(launch.layout.addresses[variable])
-                assert shared is not None
-                guess = Type(next(iter(self._dtypes.values()), np.dtype("u1")))  # an argument's
-                for block in range(batch.first_block, batch.first_block + batch.blocks):
-                    self._add(shared, self._debug.types.get(variable.name, guess), block)
-        if (count := sum(math.prod(each.shape) for each in self._arrays.values())) > _MOST_ELEMENTS:
-            raise TooBigError(
-                f"this launch is too big to step through: its blocks' shared arrays and its "
-                f"variables bring it to {count:,} elements, where {_MOST_ELEMENTS:,} fit. Use "
-                "fewer blocks, or a smaller tile."
-            )
-
-    def _add_argument(self, region: Region) -> None:
-        if (region, None) in self._arrays:
-            return
-        positions = tuple(position for position, _ in region.arguments)
-        array = self._pointers[positions[0]].array
-        dtype = (
-            np.dtype("u1")
-            if array.dtype.kind in "Vc" and array.dtype.isbuiltin < 2
-            else array.dtype
-        )
-        start = region.items(dtype, 0).copy()
-        shape = array.shape if array.size == start.size and array.ndim else start.shape
-        self._dtypes[region] = dtype
-        self._arrays[region, None] = Array(region.name, "global", shape, start, None, positions)
-
-    def _add(self, region: Region, kind: Type, block: int | None) -> None:
-        count = region.size // kind.dtype.itemsize
-        shape = kind.shape if math.prod(kind.shape) == count else (count,)
-        start = region.items(kind.dtype, 0).copy() if block is None else None
-        if block is not None and not kind.struct:  # so that faults name elements, and not bytes
-            region.dtype, region.shape = kind.dtype, shape
-        self._dtypes[region] = kind.dtype
-        self._arrays.setdefault(
-            (region, block), Array(region.name, region.space, shape, start, block)
-        )
+        self._launch, self._batch = batch.launch, batch
+        self._memory.begin(batch)
 
     def follow(self, group: Group, code: DecodedBlock) -> Iterator[Any]:
         """Yields the block's steps for the scheduler to run, and looks at what each has done."""
@@ -144,28 +93,29 @@ class Tracer:
         return step
 
     def _tidy(self) -> None:
-        """Drop the last step if it is only a brace, or an idle part of the line before it."""
-        if len(self._steps) < 2 or (step := self._steps[-1]).has_effect:
-            return
+        if (
+            len(self._steps) > 1
+            and not (step := self._steps[-1]).has_effect
+            and self._is_idle(step)
+        ):
+            self._steps.pop()
+
+    def _is_idle(self, step: Step) -> bool:
+        """Whether the last step, which has no effect, is a brace or a part of the line before it."""
         code = "".join(self._lines[step.line - 1 : step.line]) if step.line else ""
         goes_on = step.line == self._steps[-2].line and not _LEAVES.search(code)
-        if goes_on or not re.sub(r"[{}\s]|\belse\b", "", code):
-            self._steps.pop()
+        return goes_on or not re.sub(r"[{}\s]|\belse\b", "", code)
 
     def accessing(self, access: Access) -> None:
         self._accesses.append(access)
 
     def storing(self, access: Access, elements: list[Values]) -> None:
-        """Where threads write to one place, memory will not show what each of them wrote."""
-        dtype = self._dtypes.get(access.region)
-        if dtype is not None and access.collides and access.site.width % dtype.itemsize == 0:
-            rows = np.stack([access.threads.each(each) for each in elements], axis=1)
-            self._stored[id(access)] = rows.view(dtype)
+        self._memory.storing(access, elements)
 
     def after(self, group: Group, instruction: Instruction) -> None:
         accesses, self._accesses = self._accesses, []
         for access in accesses:
-            if access.region in self._dtypes:
+            if access.region in self._memory:
                 self._step(group, instruction).touches += self._touches(access)
             elif access.region.space == "local" and access.site.verb != "reads":
                 self._note_local_memory(group, instruction, access)
@@ -186,23 +136,9 @@ class Tracer:
             self._assign(group, instruction, local, {t: held[t] for t in threads if t in held})
 
     def _touches(self, access: Access) -> Iterator[Touch]:
-        dtype, verb = self._dtypes[access.region], access.site.verb
-        verb = verb if verb in ("reads", "updates") else "writes"
-        items, width = access.region.items(dtype, 0), access.site.width
-        offsets = access.threads.each(access.pattern.offsets) + access.start
-        places = access.threads.each(access.indices(1)) + access.start
-        marks = self._batch.marks.get(access.region)
-        threads, size = self._numbers(access.threads), dtype.itemsize
-        stored = self._stored.pop(id(access), None)
-        rows = zip(threads, offsets.tolist(), places.tolist(), strict=True)
-        for row, (thread, offset, place) in enumerate(rows):
-            array = self._array(access.region, thread)
-            for i in range(min(-(-width // size), math.prod(array.shape) - offset // size)):
-                unset = marks and marks.data[place + i * size]
-                number = items[place // size + i] if stored is None else stored[row, i]
-                value = None if unset else number.item()
-                self._count(1)
-                yield Touch(thread, verb, array, offset // size + i, value)
+        for touch in self._memory.touches(self._batch, access):
+            self._count(1)
+            yield touch
 
     def _note_local_memory(self, group: Group, instruction: Instruction, access: Access) -> None:
         region, threads = access.region, self._numbers(access.threads)
@@ -225,7 +161,7 @@ class Tracer:
         dtype, changed = local.type.dtype, {}
         numbers = np.array([each or 0 for each in bits.values()], "u8").astype(f"u{dtype.itemsize}")
         for (thread, known), number in zip(bits.items(), numbers.view(dtype).tolist(), strict=True):
-            value = self._pointee(number, thread) if local.type.pointer else number
+            value = self._memory.pointee(self._batch, number) if local.type.pointer else number
             value = None if known is None else value
             if repr(self._values.get((local, thread), ...)) != repr(value):  # NaN equals itself
                 changed[thread] = self._values[local, thread] = value
@@ -237,21 +173,9 @@ class Tracer:
                 self._steps.append(step := Step(step.line, step.threads, scope=dict(step.scope)))
             step.changes.setdefault(local, {}).update(changed)
 
-    def _pointee(self, address: int, thread: int) -> str:
-        region = self._batch.region(address) if 0 < address < 2**63 else None
-        if region is None or region not in self._dtypes:
-            return "a pointer" if address else "null"
-        return f"&{region.name}[{(address - region.address) // self._dtypes[region].itemsize}]"
-
     def overran(self, region: Region, site: Site, threads: Threads, offsets: Values) -> None:
         """These threads are about to stop the launch, at these offsets outside the region."""
-        if region in self._dtypes:
-            verb = site.verb if site.verb in ("reads", "updates") else "writes"
-            size, within = self._dtypes[region].itemsize, range(region.size)
-            for thread, offset in zip(self._numbers(threads), offsets.tolist(), strict=True):
-                element = (max(offset, region.size) if offset in within else offset) // size
-                touch = Touch(thread, verb, self._array(region, thread), element, None, True)
-                self._steps[-1].touches.append(touch)
+        self._steps[-1].touches += self._memory.outside(self._batch, region, site, threads, offsets)
 
     def shuffled(self, group: Group, lanes: Values) -> None:
         """Each of the group's threads has taken a value from one of these lanes of its warp."""
@@ -263,22 +187,18 @@ class Tracer:
             if source != lane and taker % size // WARP * WARP + source < size:
                 self._steps[-1].shuffles.append((taker - lane + source, taker))
 
-    def _array(self, region: Region, thread: int) -> Array:
-        return self._arrays[
-            region, thread // self._launch.geometry.threads if region.owner else None
-        ]
-
     def _numbers(self, threads: Threads) -> tuple[int, ...]:
-        geometry = self._launch.geometry
-        blocks = threads.block + self._batch.first_block
-        return tuple((blocks * geometry.threads + threads.slot % geometry.slots).tolist())
+        return thread_numbers(self._batch, threads)
 
     def _note_faults(self) -> None:
         if len(self._launch.faults) > self._faults_seen:
             for fault in self._launch.faults.all()[self._faults_seen :]:
-                is_late = fault.kind in ("barrier", "nan")
-                (self._likeliest(fault) if is_late else self._steps[-1]).faults.append(fault)
+                step = self._likeliest(fault) if self._is_late(fault) else self._steps[-1]
+                step.faults.append(fault)
             self._faults_seen = len(self._launch.faults)
+
+    def _is_late(self, fault: Fault) -> bool:
+        return fault.kind in ("barrier", "nan")
 
     def _count(self, events: int) -> None:
         self._events += events
@@ -305,7 +225,8 @@ class Tracer:
         for fault in report.faults:
             if not any(fault in step.faults for step in steps):
                 self._likeliest(fault).faults.append(fault)
-        arrays, geometry = tuple(self._arrays.values()), self._launch.geometry
+        # Without its clusters, a geometry has its blocks in the order of their numbers.
+        arrays, geometry = self._memory.arrays, replace(self._launch.geometry, cluster=())
         return History(geometry, arrays, tuple(steps), report.faults, report.finished)
 
     def _likeliest(self, fault: Fault) -> Step:

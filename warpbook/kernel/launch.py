@@ -13,6 +13,7 @@ from warpbook.compiler import nvrtc, symbols, toolkit
 from warpbook.compiler.interface import Interface, inspect
 from warpbook.compiler.unit import Unit
 from warpbook.emulator import Report, launching, loading
+from warpbook.emulator.pipeline_tracing import PipelineTracer
 from warpbook.emulator.program import Program
 from warpbook.emulator.threads import Geometry
 from warpbook.emulator.tracing import Tracer
@@ -269,7 +270,8 @@ class Launch:
             emulation.host_arguments(parameters, checked) as values,
             storage.emulating(program.layout, self.unit, used, found),
         ):
-            tracer = Tracer(debug, source, values)  # it has lower limits on work, of its own
+            follower = PipelineTracer if program.asynchronous else Tracer
+            tracer = follower(debug, source, values)  # it has lower limits on work, of its own
             report = launching.emulate(
                 program, source, geometry, self.shared_mem, values, math.inf, tracer
             )

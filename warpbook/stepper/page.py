@@ -6,6 +6,7 @@ import hashlib
 import json
 import re
 import zlib
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -21,9 +22,10 @@ _LOADER = (
 )
 
 
-def html(still: str, data: dict[str, Any]) -> str:
-    """`still` is the HTML to show where the script does not run."""
-    parts = [_asset("stepper.js"), _asset("stepper.css"), data]
+def html(still: str, data: dict[str, Any], assets: Sequence[str]) -> str:
+    """`still` is the HTML to show where the script does not run. Each asset has a style too."""
+    code, style = ("\n".join(_asset(f"{name}.{end}") for name in assets) for end in ("js", "css"))
+    parts = [code, style, data]
     text = json.dumps(parts, separators=(",", ":")).encode()
     digest, packed = hashlib.sha256(text).hexdigest()[:12], base64.b64encode(zlib.compress(text, 9))
     return (
@@ -44,5 +46,5 @@ def image(svg: str, width: int, alt: str) -> str:
 @functools.cache
 def _asset(name: str) -> str:
     """Without its indentation, or the comments that have lines to themselves."""
-    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    lines = (Path(__file__).parent / name).read_text(encoding="utf-8").splitlines()
     return "\n".join(line.strip() for line in lines if not re.match(r"\s*(//|/\*|$)", line))

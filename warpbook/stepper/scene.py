@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from warpbook.emulator import Fault
 from warpbook.emulator.history import Array, History, Step, Touch
 from warpbook.emulator.memory.regions import element_name
@@ -40,7 +42,15 @@ def what_happened(fault: Fault) -> str:
     return re.sub(r" or __syncwarp\(\)| (Use an atomic|Give each thread).*", "", fault.message)
 
 
+def name_of(array: Array, element: int) -> str:
+    if array.path and 0 <= element < math.prod(array.shape):
+        return array.path.format(*np.unravel_index(element, array.shape))
+    return element_name(array.name, None if array.arguments else array.shape, element)
+
+
 class Scene:
+    _layout = Layout
+
     def __init__(
         self, history: History, source: str, expected: Mapping[int, Expected], rings: bool = True
     ) -> None:
@@ -53,13 +63,14 @@ class Scene:
             if position in expected and expected[position].values.size == math.prod(array.shape)
         }
         self._rings = rings
-        self.layout = Layout(history, self._expected, max(map(len, self._texts()), default=1))
+        self.layout = self._layout(history, self._expected, max(map(len, self._texts()), default=1))
         parts = self.layout.parts
         self.panels = [(p.x, p.y, p.what[0], p.what[1]) for p in parts if p.kind == "panel"]
         self.threads = [(p.x, p.y) for p in parts if p.kind == "thread"]
         self.labels = [p for p in parts if isinstance(p.what, str)]
         boxes = [p for p in parts if p.kind in ("cell", "right")]
         self.cells = [self._cell(part) for part in boxes]
+        self.boxes = [(p.x, p.y, *self.layout.cell_size(p.what[0])) for p in boxes]
         self._numbers = {p.what: i for i, p in enumerate(boxes) if p.kind == "cell"}
         self.links = [self._links(step.touches) for step in steps]
         self.variables = list(dict.fromkeys(local for step in steps for local in step.changes))
@@ -77,7 +88,9 @@ class Scene:
         for each in self._expected.values():
             yield from map(number_text, each.values.ravel().tolist())
         for step in self.history.steps:
-            yield from (number_text(touch.value) for touch in step.touches if touch.verb != "reads")
+            yield from (
+                number_text(touch.value) for touch in step.all_touches if touch.verb != "reads"
+            )
             for values in step.changes.values():
                 if len(distinct := set(values.values())) > 1:
                     yield from (number_text(v)[:5] for v in distinct if not isinstance(v, str))
@@ -87,7 +100,7 @@ class Scene:
 
     def _cell(self, part: Part) -> Cell:
         x, y, kind, (array, element) = part
-        name = element_name(array.name, None if array.arguments else array.shape, element)
+        name = name_of(array, element)
         if not 0 <= element < math.prod(array.shape):
             return Cell(x, y, name, "", "outside", array.block, None)
         should_be, start = None, ""
@@ -121,7 +134,7 @@ class Scene:
             if step.line in fault.lines
         ]
         links: list[Link] = []
-        if fault.kind == "race":
+        if fault.kind == "race" and not fault.detail:
             links = self._racing(earlier, threads[0], threads[1], fault.message)
         elif fault.kind == "out-of-bounds":
             links = [each for each in earlier if self.cells[each.cell].kind == "outside"]

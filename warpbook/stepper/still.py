@@ -9,7 +9,7 @@ from warpbook.stepper.layout import CELL_HEIGHT, FONT, LETTER
 from warpbook.stepper.scene import Scene
 
 Box = tuple[int, int, int, int]
-_RED, _GREY = "#c62828", "#667085"
+RED, _GREY = "#c62828", "#667085"
 _MOST_STRIPES = 8
 _DOT = "m-1 0a1 1 0 0 0 2 0a1 1 0 0 0-2 0h1"
 _STYLE = (
@@ -25,7 +25,7 @@ class Still:
 
     def __init__(self, scene: Scene) -> None:
         self._scene, layout = scene, scene.layout
-        self._cells = [(c.x, c.y, layout.cell_width, CELL_HEIGHT) for c in scene.cells]
+        self._cells = scene.boxes
         self._threads = [(*at, *layout.thread_size) for at in scene.threads]
         self._links = [link for links in scene.links for link in links]
         self._wires = list(dict.fromkeys(link[:3] for link in self._links))
@@ -53,7 +53,8 @@ class Still:
         for thread, verb, cell in self._wires:
             users[cell, not verb].add(thread)
         real = [b for b, c in zip(self._cells, scene.cells, strict=True) if c.kind != "outside"]
-        yield _path(real, "fill='#fff'")
+        yield outlines(real, "fill='#fff'")
+        yield from self._backgrounds()
         for (cell, reads), threads in sorted(users.items(), key=lambda item: item[0][1]):
             x, y, width, height = self._cells[cell]
             shown = sorted(threads)[:: -(-len(threads) // _MOST_STRIPES)]
@@ -65,17 +66,20 @@ class Still:
                     else (left, y, right - left, height)
                 )
                 fills[reads, self._colour(thread, 0.52 if reads else 0.84)].append(box)
-        yield from (_path(boxes, f"fill='{colour}'") for (_, colour), boxes in fills.items())
-        yield _path(real, "fill='none' stroke='#b4bccb'")
+        yield from (outlines(boxes, f"fill='{colour}'") for (_, colour), boxes in fills.items())
+        yield outlines(real, "fill='none' stroke='#b4bccb'")
         at_fault = {link.cell for fault in scene.faults for link in fault["links"]}
         for i, (box, each) in enumerate(zip(self._cells, scene.cells, strict=True)):
             if i in at_fault or each.should_be is not None:
                 dashes = " stroke-dasharray='4 2'" * (each.kind == "outside")
-                yield _rect(_inset(box), f"fill='none' stroke='{_RED}' stroke-width='2'{dashes}")
+                yield _rect(_inset(box), f"fill='none' stroke='{RED}' stroke-width='2'{dashes}")
         blamed = {thread for fault in scene.faults for thread in fault["threads"]}
         for thread, box in enumerate(self._threads):
-            ring = f" stroke='{_RED}' stroke-width='2.5'" * (thread in blamed)
+            ring = f" stroke='{RED}' stroke-width='2.5'" * (thread in blamed)
             yield _rect(_inset(box), f"rx='11' fill='{self._colour(thread, 0.76)}'{ring}")
+
+    def _backgrounds(self) -> Iterable[str]:
+        return ()
 
     def _arrows(self) -> Iterator[str]:
         scene = self._scene
@@ -91,7 +95,7 @@ class Still:
                 faint = " opacity='.25'" * (bool(red) or not is_own)
                 curves[f"stroke='{self._colour(giver, 0.45)}'{faint}"].append(curve)
         if red:
-            curves[f"stroke='{_RED}' stroke-width='2.2'"] = [self._to_cell(*wire) for wire in red]
+            curves[f"stroke='{RED}' stroke-width='2.2'"] = [self._to_cell(*wire) for wire in red]
         yield "<g fill='none' stroke-width='1.4' stroke-linecap='round'>"
         yield from (f"<path {style} d='{''.join(each)}'/>" for style, each in curves.items())
         yield "</g>"
@@ -111,10 +115,8 @@ class Still:
         labels = [(x, y + FONT, text) for x, y, kind, text in scene.labels if kind == "index"]
         yield f"<g class='index'>{_numbers(labels, LETTER - 1)}</g>"
 
-        values = [cell.start for cell in scene.cells]
-        for link in self._links:
-            values[link.cell] = link.value if link.verb else values[link.cell]
-        listed = list(zip(self._cells, values, strict=True))
+        held = zip(self._cells, self._values(), strict=True)
+        listed = [(box, value) for box, value in held if box[3] == CELL_HEIGHT]
         if not scene.layout.crowded:
             listed += [(self._threads[thread], text) for thread, text in indices.items()]
         shortened = ((box, _short(text, box[2] // LETTER)) for box, text in listed if text)
@@ -122,6 +124,13 @@ class Still:
             (x + (w - LETTER * len(text)) // 2, y + 16, text) for (x, y, w, _), text in shortened
         )
         yield _numbers(centred, LETTER)
+
+    def _values(self) -> list[str]:
+        """What the cells hold at the end."""
+        values = [cell.start for cell in self._scene.cells]
+        for link in self._links:
+            values[link.cell] = link.value if link.verb else values[link.cell]
+        return values
 
 
 def _numbers(placed: Iterable[tuple[int, int, str]], pitch: int) -> str:
@@ -147,9 +156,9 @@ def _rect(box: Box, style: str) -> str:
     return "<rect x='{}' y='{}' width='{}' height='{}' {}/>".format(*box, style)
 
 
-def _path(boxes: Iterable[Box], style: str) -> str:
-    outlines = "".join(f"M{x} {y}h{w}v{h}h-{w}z" for x, y, w, h in boxes)
-    return f"<path {style} d='{outlines}'/>"
+def outlines(boxes: Iterable[Box], style: str) -> str:
+    drawn = "".join(f"M{x} {y}h{w}v{h}h-{w}z" for x, y, w, h in boxes)
+    return f"<path {style} d='{drawn}'/>"
 
 
 def _arrow(start: Box, end: Box, across: bool) -> str:

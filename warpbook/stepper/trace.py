@@ -9,6 +9,8 @@ from warpbook.emulator.history import History, Step
 from warpbook.errors import WarpbookError
 from warpbook.stepper import page
 from warpbook.stepper.layout import Expected
+from warpbook.stepper.pipelines.scene import PipelineScene
+from warpbook.stepper.pipelines.still import PipelineStill
 from warpbook.stepper.scene import Scene
 from warpbook.stepper.still import Still
 from warpbook.system.display import Shown, paragraph
@@ -69,9 +71,15 @@ class Trace(Shown):
         return "\n".join([f"A trace of {self._summary()}", *map(str, self.faults)])
 
     def html(self) -> str:
-        scene = Scene(self.history, self.source, self.expected, rings=not self.is_starter)
-        still, summary, layout = Still(scene), self._summary(), scene.layout
-        key = _KEY
+        given = (self.history, self.source, self.expected, not self.is_starter)
+        if self.history.is_pipeline:
+            pipeline = PipelineScene(*given)
+            key = f"{_KEY} {pipeline.key()}".rstrip()
+            return self._page(pipeline, PipelineStill(pipeline), key, "pipelines/pipeline")
+        return self._page(scene := Scene(*given), Still(scene), _KEY)
+
+    def _page(self, scene: Scene, still: Still, key: str, *assets: str) -> str:
+        summary, layout = self._summary(), scene.layout
         if (name := scene.identity()[0]) and not layout.crowded:
             key += f" The number in a thread is its `{name}`."
         if still.arrows_of is not None and not scene.faults:
@@ -84,4 +92,5 @@ class Trace(Shown):
         ]
         first_fault = next((fault["step"] for fault in scene.faults), 0)
         opens_at = first_fault if self.opens_at is None else self.opens_at
-        return page.html("".join(parts), scene.data() | {"summary": summary, "opensAt": opens_at})
+        data = scene.data() | {"summary": summary, "opensAt": opens_at}
+        return page.html("".join(parts), data, ("stepper", *assets))

@@ -37,6 +37,16 @@ class Member:
             found.append(index)
         return None if rest else tuple(found)
 
+    def matrices(self) -> "Iterator[Member]":
+        """It, cut along its first axes until no piece has more than two."""
+        if len(self.shape) <= 2:
+            yield self
+            return
+        rest = replace(self, shape=self.shape[1:], strides=self.strides[1:])
+        for i in range(self.shape[0]):
+            path, offset = self.path.replace("{}", str(i), 1), self.offset + i * self.strides[0]
+            yield from replace(rest, path=path, offset=offset).matrices()
+
 
 class SharedTypes:
     def __init__(self, ptx: str) -> None:
