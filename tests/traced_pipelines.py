@@ -66,7 +66,7 @@ __global__ void __cluster_dims__(1, 2, 1) swap(float* y) {
 }"""
 MULTIPLY = """\
 #include "wgmma.cuh"
-__global__ void multiply(float* y) {
+__global__ void product(float* y) {
   __shared__ Tile<8, 64> tile;
   for (int i = threadIdx.x; i < 512; i += 128) tile.panels[0][i / 64][i % 64] = 1;
   show_writes_to_tma();
@@ -80,6 +80,26 @@ __global__ void multiply(float* y) {
   wait_for_multiplies<0>();
   y[threadIdx.x] = c[0];
 }"""
+TWICE = """\
+// @grid ceil_div(n, 4), ceil_div(m, 2)
+// @block 4, 2
+#include "mbarrier.cuh"
+#include "tensor_map.cuh"
+__global__ void twice(int m, int n, const __grid_constant__ TensorMapOf<float, 2, 4> x, float* y) {
+  __shared__ alignas(128) float box[2][4];
+  __shared__ Barrier full;
+  const int row = blockIdx.y * 2 + threadIdx.y, col = blockIdx.x * 4 + threadIdx.x;
+  if (threadIdx.x + threadIdx.y == 0) {
+    full.init(1);
+    full.arrive_expecting(sizeof(box));
+    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes "
+                 "[%0], [%1, {%2, %3}], [%4];" :: "r"(shared_address(box)), "l"(&x), "r"(col),
+                 "r"(row), "r"(shared_address(&full)) : "memory");
+  }
+  __syncthreads();  // which does not wait for the copy
+  if (row < m && col < n) y[row * n + col] = 2 * box[threadIdx.y][threadIdx.x];
+}"""
+BF16 = dtypes.named("bfloat16")
 
 
 def _edited(source, old, new):
@@ -101,7 +121,7 @@ def early_read():
 
 
 def tiles():
-    x = (np.arange(512).reshape(8, 64) % 9).astype(dtypes.named("bfloat16"))
+    x = (np.arange(512).reshape(8, 64) % 9).astype(BF16)
     return Kernel(TILES, "tiles").trace(1, 33, (x, np.zeros(32, "f4")), shared_mem=3072)
 
 
@@ -110,5 +130,5 @@ def swap(columns=1):
 
 
 def multiply(old="", new=""):
-    kernel = Kernel(_edited(MULTIPLY, old, new), "multiply")
+    kernel = Kernel(_edited(MULTIPLY, old, new), "product")
     return kernel.trace(1, 128, (np.zeros(128, "f4"),))

@@ -8,6 +8,7 @@ import lab
 import nbformat
 import pytest
 import traced
+import traced_pipelines
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 pytestmark = pytest.mark.slow
@@ -242,3 +243,25 @@ def test_an_untrusted_notebook_shows_the_still_picture(visitor):
     assert "each thread of add" in image.get_attribute("alt")
     assert "DecompressionStream" not in visitor.locator(".jp-OutputArea:visible").inner_text()
     assert visitor.locator(".wb-live:visible").count() == 0
+
+
+def test_a_ring_shows_its_barriers_and_its_copies_in_flight(show):
+    page = show(traced_pipelines.relay(), traced_pipelines.deadlock())
+    ring, stuck = Stepper(page), Stepper(page, 1)
+    ring.click("Step")
+    ring.keys(*["Shift+ArrowRight"] * 9)
+    assert ring.line == 11 and "empty[0]: thread 4 waits for parity 0" in ring.story
+    assert ring.texts(".wb-gauge.wb-used > *") == ["0", "0", "4", "0", "thread 4: parity 0"]
+    assert ring.texts(".wb-cell.wb-flying") == [""] * 8 and len(ring.texts(".wb-waits")) == 1
+    ring.keys("Shift+ArrowRight")
+    assert "full[0]: phase 0 ends, so waits for parity 0 pass" in ring.story
+    assert len(ring.texts(".wb-cell.wb-flying")) == 4 and "stage = 0" in ring.texts(
+        ".wb-values > *"
+    )
+    ring.root.locator(".wb-cell[title='stages[0][3] = 3']").click()
+    assert ring.texts(".wb-story > .wb-link")[:2] == [
+        "Step 11, line 13: thread 4 starts a copy to it.",
+        f"Step {ring.step}, line 18: 3 lands in it.",
+    ]
+    assert "hang: no thread can go on" in stuck.story
+    assert (len(stuck.texts(".wb-thread.wb-bad")), len(stuck.texts(".wb-gauge.wb-bad"))) == (5, 2)

@@ -72,9 +72,8 @@ class PipelineTracer(Tracer):
         since = {id(self._waiting[thread][2]) for thread in threads}
         first = next((i for i, step in enumerate(self._steps) if id(step) in since), None)
         for step in [] if first is None else self._steps[first + 1 :]:
-            is_theirs = threads.intersection(step.threads) and self._waiting.keys() >= {
-                *step.threads
-            }
+            own = set(step.threads)
+            is_theirs = own & threads and own <= self._waiting.keys()
             if is_theirs and not (step.communicates or step.faults):
                 self._steps.remove(step)
                 for local, values in step.changes.items():
@@ -115,7 +114,7 @@ class PipelineTracer(Tracer):
             barriers.used.clear()
         if barriers.passed:
             passing = {thread for threads in barriers.passed.values() for thread in threads}
-            had_to_wait = any([self._waiting.pop(thread, None) for thread in passing])
+            had_to_wait = [self._waiting.pop(thread) for thread in passing & self._waiting.keys()]
             last = self._steps[-1]
             at_once = not had_to_wait and passing <= {*last.threads}
             self._gather(last if at_once else self._own_step(group, instruction, is_wait=True))

@@ -1,4 +1,4 @@
-"""A traced batch's mbarriers, which can tell what has happened to them since they were last asked."""
+"""A traced batch's mbarriers, which tell what has happened to them since they were last asked."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple

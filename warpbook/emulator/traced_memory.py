@@ -65,9 +65,10 @@ class TracedMemory:
         for number, region in launch.regions.items():
             if region.arguments:
                 self._add_argument(region)
-            elif number in variables and region.space != "param":
-                if kind := self._debug.types.get(variables[number].name):
-                    self._add(region, kind, None)
+            elif number not in variables or region.space == "param":
+                continue
+            elif kind := self._debug.types.get(variables[number].name):
+                self._add(region, kind, None)
         blocks = block_numbers(batch, np.arange(batch.blocks)).tolist()
         for variable in variables.values():
             if variable.space == "shared":

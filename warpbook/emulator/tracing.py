@@ -101,7 +101,7 @@ class Tracer:
             self._steps.pop()
 
     def _is_idle(self, step: Step) -> bool:
-        """Whether the last step, which has no effect, is a brace or a part of the line before it."""
+        """Whether this last step is only a brace, or a part of the line before it."""
         code = "".join(self._lines[step.line - 1 : step.line]) if step.line else ""
         goes_on = step.line == self._steps[-2].line and not _LEAVES.search(code)
         return goes_on or not re.sub(r"[{}\s]|\belse\b", "", code)

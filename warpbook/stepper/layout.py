@@ -99,7 +99,7 @@ class Layout:
 
     def __init__(self, history: History, expected: Mapping[Array, Expected], letters: int) -> None:
         """`letters` is the length of the longest value."""
-        self._history, self._expected, geometry = history, expected, history.geometry
+        self._history, self._expected = history, expected
         self._touched: dict[Array, dict[int, None]] = {array: {} for array in history.arrays}
         written = set(expected)
         for touch in (touch for step in history.steps for touch in step.all_touches):
@@ -229,9 +229,12 @@ class Layout:
         below = beside(shared, 10) if self.sideways else stacked(shared, 6)
         return stacked([self._threads(number), below], 6 if self.sideways else 24)
 
+    def _title(self, number: int) -> str:
+        geometry = self._history.geometry
+        return str(geometry.thread(number * geometry.slots)).partition(" of ")[2]
+
     def _block(self, number: int) -> Box:
-        geometry, inside = self._history.geometry, self._inside(number)
-        title = str(geometry.thread(number * geometry.slots)).partition(" of ")[2]
+        inside, title = self._inside(number), self._title(number)
         panel = Box(max(inside.width, 6 * len(title)) + _PAD)
         panel.put(inside, (panel.width + _PAD - inside.width) // 2, LABEL_HEIGHT + 5)
         panel.width, panel.height, panel.margin = (

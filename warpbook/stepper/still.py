@@ -10,7 +10,7 @@ from warpbook.stepper.scene import Scene
 
 Box = tuple[int, int, int, int]
 RED, _GREY = "#c62828", "#667085"
-_MOST_STRIPES = 8
+_MOST_STRIPES, _UNDERLINE = 8, 4
 _DOT = "m-1 0a1 1 0 0 0 2 0a1 1 0 0 0-2 0h1"
 _STYLE = (
     f"svg{{font:{FONT}px Menlo,Consolas,'DejaVu Sans Mono',monospace;fill:#1d2433}}"
@@ -61,7 +61,7 @@ class Still:
             for i, thread in enumerate(shown):
                 left, right = (x + width * n // len(shown) for n in (i, i + 1))
                 box = (
-                    (left, y + height - 4, right - left, 4)
+                    (left, y + height - _UNDERLINE, right - left, _UNDERLINE)
                     if reads
                     else (left, y, right - left, height)
                 )
@@ -157,7 +157,15 @@ def _rect(box: Box, style: str) -> str:
 
 
 def outlines(boxes: Iterable[Box], style: str) -> str:
-    drawn = "".join(f"M{x} {y}h{w}v{h}h-{w}z" for x, y, w, h in boxes)
+    """Small squares that lie side by side become one box, which is far shorter."""
+    joined: list[Box] = []
+    for x, y, w, h in boxes:
+        left, top, width, height = joined[-1] if joined else (0, 0, 0, 0)
+        if _UNDERLINE < w == h < CELL_HEIGHT and (left + width, top, height) == (x, y, h):
+            joined[-1] = (left, y, width + w, h)
+        else:
+            joined.append((x, y, w, h))
+    drawn = "".join(f"M{x} {y}h{w}v{h}h-{w}z" for x, y, w, h in joined)
     return f"<path {style} d='{drawn}'/>"
 
 

@@ -1,4 +1,4 @@
-"""Global memory is a column at the left. Each block has its stages, its threads, and its barriers."""
+"""Global memory is at the left, then the blocks, and their barriers are in a table below."""
 
 import math
 
@@ -20,10 +20,10 @@ from warpbook.stepper.layout import (
 ROW_HEIGHT = 19  # in the table of barriers
 # Its columns, each with its heading in two lines, and its width.
 COLUMNS = (("", "phase", 42), ("", "parity", 42), ("arrivals", "due", 50), ("bytes", "due", 44))
-WAITING = 124  # the width of its last column
+WAITING = 150  # the width of its last column
 _PANEL = 352  # the width that a block's arrays should keep to
 _NUMBERED, _NUMBERED_ROW = 96, 16  # elements: more than either are drawn small, with no numbers
-_SMALLEST, _DOT = 5, 11
+_SMALLEST, _DOT, _PAD = 5, 11, 6
 _CROWD = 20  # threads in a block: more are drawn as dots
 
 
@@ -39,10 +39,11 @@ class PipelineLayout(Layout):
         self.cell_width = LETTER * min(max(letters, 3), 8) + 4
         self.thread_size = (_DOT, _DOT) if self.crowded else (self.cell_width, CELL_HEIGHT)
         arrays = stacked([*map(self._array, inputs), *map(self._output, outputs)], 12)
-        panels = [self._block(number) for number in range(geometry.blocks)]
-        across = max(2, 2 * _PANEL // panels[0].width)
-        rows = [beside(panels[i : i + across], 8) for i in range(0, len(panels), across)]
-        return beside([arrays, stacked(rows, 8)], 24, centred=True)
+        blocks, tables = (
+            _in_rows([make(number) for number in range(geometry.blocks)])
+            for make in (self._block, self._table)
+        )
+        return stacked([beside([arrays, blocks], 28, centred=True), tables], 8)
 
     def cell_size(self, array: Array) -> tuple[int, int]:
         is_wide = is_matrix(array) and array.shape[-1] > _NUMBERED_ROW
@@ -79,7 +80,7 @@ class PipelineLayout(Layout):
         shared, threads = stacked([beside(row, 12) for row in rows], 6), self._threads(number)
         if not self.crowded and self._history.geometry.block[0] == self._history.geometry.threads:
             threads = self._labelled(number)
-        return stacked([stacked([shared, threads], 14), self._table(number)], 10)
+        return stacked([shared, threads], 18)
 
     def _labelled(self, number: int) -> Box:
         """A block's threads in one row, after the name of the variable that they show."""
@@ -93,15 +94,14 @@ class PipelineLayout(Layout):
         for i in range(count):
             x, thread = margin + i * width, number * count + i
             box.parts += [Part(x + 2, 0, "index", str(i)), Part(x, LABEL_HEIGHT, "thread", thread)]
-        box.width += margin * (count <= self._row)
-        box.margin = 0
         return box
 
     def _table(self, number: int) -> Box:
         if not (own := [each for each in self.barriers if each.block == number]):
             return Box()
-        left = x = LETTER * max(len(each.name) for each in own) + 8
-        box, top = Box(), 2 * LABEL_HEIGHT - 3
+        title = self._title(number) if self._history.geometry.blocks > 1 else "barriers"
+        left = x = max(7 * len(title), *(LETTER * len(each.name) for each in own)) + 6
+        box, top = Box(parts=[Part(0, LABEL_HEIGHT - 4, "title", title)]), 2 * LABEL_HEIGHT - 3
         for upper, lower, width in COLUMNS:
             x += width
             lines = ((0, upper), (LABEL_HEIGHT - 4, lower))
@@ -110,8 +110,15 @@ class PipelineLayout(Layout):
         for i, barrier in enumerate(own):
             y = top + i * ROW_HEIGHT
             box.parts += [Part(0, y + 1, "name", barrier.name), Part(left, y, "gauge", barrier)]
-        box.width, box.height = x + WAITING, top + len(own) * ROW_HEIGHT
-        return box
+        size = (x + WAITING + 2 * _PAD, top + len(own) * ROW_HEIGHT + _PAD)
+        panel = Box(*size, [Part(0, 0, "panel", size)])
+        panel.put(box, _PAD, 2)
+        return panel
+
+
+def _in_rows(panels: list[Box]) -> Box:
+    across = max(2, 2 * _PANEL // max(1, *(each.width for each in panels)))
+    return stacked([beside(panels[i : i + across], 8) for i in range(0, len(panels), across)], 8)
 
 
 def _columns(array: Array) -> int:

@@ -7,8 +7,10 @@ from warpbook.emulator import Fault
 from warpbook.emulator.history import Barrier, Copy, History, Step, Touch
 from warpbook.stepper.layout import CELL_HEIGHT, Expected, number_text
 from warpbook.stepper.pipelines.layout import COLUMNS, ROW_HEIGHT, WAITING, PipelineLayout
-from warpbook.stepper.pipelines.words import Words, spans
+from warpbook.stepper.pipelines.words import Words, threads_named
 from warpbook.stepper.scene import Link, Scene
+
+_ROW_LABEL = 15  # the room that an arrow leaves for the number of a row
 
 
 class Flight(NamedTuple):
@@ -88,10 +90,9 @@ class PipelineScene(Scene):
             table = {}
             for barrier, own in numbers.items():
                 there = {t: parity for t, (each, parity) in waiting.items() if each == barrier}
-                words = (
-                    f"{spans(t % size for t in there)} for parity {max(there.values(), default=0)}"
-                )
-                table[barrier] = Row(own, words * bool(there), tuple(there))
+                who = threads_named([thread % size for thread in there])
+                words = f"{who}: parity {max(there.values())}" if there else ""
+                table[barrier] = Row(own, words, tuple(there))
             tables.append(table)
         return tables
 
@@ -171,7 +172,7 @@ def _curve(start: list[tuple[int, int, int, int]], end: list[tuple[int, int, int
     """An arrow from the side of some boxes to the side of others."""
     (left0, right0, y0), (left1, right1, y1) = (
         (
-            min(x for x, *_ in boxes),
+            min(x for x, *_ in boxes) - _ROW_LABEL * (boxes[0][3] == CELL_HEIGHT),
             max(x + width for x, _, width, _ in boxes),
             (min(y for _, y, *_ in boxes) + max(y + height for _, y, _, height in boxes)) // 2,
         )

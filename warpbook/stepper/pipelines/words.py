@@ -23,12 +23,13 @@ def listed(items: Iterable[str], most: int = _MOST_NAMED) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def spans(numbers: Iterable[int]) -> str:
-    """As in "0–3, 8"."""
+def threads_named(numbers: Sequence[int]) -> str:
+    """Each run of them as its first and its last."""
     ordered = enumerate(sorted(set(numbers)))
     runs = [[n for _, n in run] for _, run in groupby(ordered, lambda each: each[1] - each[0])]
-    texts = [f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
-    return ", ".join(texts if len(texts) <= 2 else [texts[0], "…"])
+    texts = [f"{run[0]}\N{EN DASH}{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+    shown = ", ".join(texts if len(texts) <= 2 else [texts[0], "…"])
+    return f"thread{'s' * (len(numbers) > 1)} {shown}"
 
 
 def stretch(touches: Sequence[Touch]) -> str:
@@ -95,12 +96,16 @@ class Words:
 
     def _sentences(self, signals: list[Signal]) -> Iterator[str]:
         """About one barrier."""
-        gifts = ("arrivals", "promise", "sent")
+        gifts, has_ended = ("arrivals", "promise"), any(each.kind == "ends" for each in signals)
+        sent = [each for each in signals if each.kind == "sent"]  # which are told as one
+        signals = [each for each in signals if each.kind != "sent" or each is sent[-1]]
+        total = sum(each.number for each in sent)
+        signals = [s._replace(number=total) if s.kind == "sent" else s for s in signals]
         for is_gift, run in groupby(signals, lambda signal: signal.kind in gifts):
             if is_gift:
                 yield f"it gets {listed(self._gifts(list(run)))}."
             else:
-                yield from map(self._event, run)
+                yield from (self._event(signal, has_ended) for signal in run)
         if signals[-1].kind in ("arrivals", "promise", "waits"):
             _, arrivals, promised, _ = signals[-1].gauge
             due = [counted(n, noun) for n, noun in ((arrivals, "arrival"), (promised, "byte")) if n]
@@ -113,24 +118,29 @@ class Words:
             total = sum(signal.number for signal in own)
             if kind == "promise":
                 yield f"a promise of {counted(total, 'byte')}"
-            elif kind == "sent":
-                yield f"{counted(total, 'byte')} on their way"
             else:
                 blocks = {t // self._geometry.threads for each in own for t in each.threads}
                 origin = self._blocks(blocks).replace(" of ", " from ", 1)
                 yield counted(total, "arrival") + origin * (blocks != {own[0].barrier.block})
 
-    def _event(self, signal: Signal) -> str:
+    def _event(self, signal: Signal, has_ended: bool) -> str:
+        """`has_ended` says that the same step tells of a phase's end."""
         kind, _, threads, number, gauge = signal
         if kind == "starts":
             return f"phase 0 begins, and each phase needs {counted(number, 'arrival')}."
+        if kind == "sent":
+            return f"{counted(number, 'byte')} will count towards it when they land."
         if kind == "ends":
             return f"phase {number} ends, so waits for parity {number % 2} pass."
-        own, is_one = spans(t % self._geometry.threads for t in threads), len(threads) == 1
-        who = f"thread {own}" if is_one else f"threads {own}"
+        who, is_one = (
+            threads_named([t % self._geometry.threads for t in threads]),
+            len(threads) == 1,
+        )
         if kind == "waits":
             return f"{who} wait{'s' * is_one} for parity {number}."
         goes = f"{who} go{'es' * is_one} on"
+        if has_ended:
+            return f"{goes}."
         if gauge.phase == 0:
             return f"{goes}, since a wait for parity 1 passes at once on a new barrier."
         return f"{goes}, since phase {gauge.phase - 1}, of parity {number}, has ended."
@@ -138,12 +148,9 @@ class Words:
     def _multiplies(self, step: Step) -> Iterator[str]:
         kinds = [kind for kind, _, _ in step.multiplies]
         if count := kinds.count("mma_async"):
-            read = (
-                listed(f"`{each.array.name}`" for each in step.multiplied)
-                if step.multiplied
-                else ""
-            )
-            yield f"{counted(count, 'wgmma')} start{'s' * (count == 1)}{f' on {read}' * bool(read)}."
+            names = [f"`{each.array.name}`" for each in step.multiplied]
+            tiles = f" on {listed(names)}" if names else ""
+            yield f"{'A wgmma starts' if count == 1 else f'{count} wgmmas start'}{tiles}."
         if "commit_group" in kinds:
             yield "The wgmmas since the last commit become a group."
         if "wait_group" in kinds:
