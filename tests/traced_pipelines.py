@@ -130,5 +130,5 @@ def swap(columns=1):
 
 
 def multiply(old="", new=""):
-    kernel = Kernel(_edited(MULTIPLY, old, new), "product")
+    kernel = Kernel(_edited(MULTIPLY, old, new), "product", ["-arch=sm_90a"])
     return kernel.trace(1, 128, (np.zeros(128, "f4"),))

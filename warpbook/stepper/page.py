@@ -6,7 +6,6 @@ import hashlib
 import json
 import re
 import zlib
-from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -22,8 +21,9 @@ _LOADER = (
 )
 
 
-def html(still: str, data: dict[str, Any], assets: Sequence[str]) -> str:
-    """`still` is the HTML to show where the script does not run. Each asset has a style too."""
+def html(still: str, data: dict[str, Any]) -> str:
+    """`still` is the HTML to show where the script does not run."""
+    assets = ["stepper", "pipelines/pipeline"] if "flights" in data else ["stepper"]
     code, style = ("\n".join(_asset(f"{name}.{end}") for name in assets) for end in ("js", "css"))
     parts = [code, style, data]
     text = json.dumps(parts, separators=(",", ":")).encode()

@@ -161,7 +161,7 @@ def outlines(boxes: Iterable[Box], style: str) -> str:
     joined: list[Box] = []
     for x, y, w, h in boxes:
         left, top, width, height = joined[-1] if joined else (0, 0, 0, 0)
-        if _UNDERLINE < w == h < CELL_HEIGHT and (left + width, top, height) == (x, y, h):
+        if w == h < CELL_HEIGHT and (left + width, top, height) == (x, y, h):
             joined[-1] = (left, y, width + w, h)
         else:
             joined.append((x, y, w, h))

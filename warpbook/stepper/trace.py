@@ -75,10 +75,10 @@ class Trace(Shown):
         if self.history.is_pipeline:
             pipeline = PipelineScene(*given)
             key = f"{_KEY} {pipeline.key()}".rstrip()
-            return self._page(pipeline, PipelineStill(pipeline), key, "pipelines/pipeline")
+            return self._page(pipeline, PipelineStill(pipeline), key)
         return self._page(scene := Scene(*given), Still(scene), _KEY)
 
-    def _page(self, scene: Scene, still: Still, key: str, *assets: str) -> str:
+    def _page(self, scene: Scene, still: Still, key: str) -> str:
         summary, layout = self._summary(), scene.layout
         if (name := scene.identity()[0]) and not layout.crowded:
             key += f" The number in a thread is its `{name}`."
@@ -93,4 +93,4 @@ class Trace(Shown):
         first_fault = next((fault["step"] for fault in scene.faults), 0)
         opens_at = first_fault if self.opens_at is None else self.opens_at
         data = scene.data() | {"summary": summary, "opensAt": opens_at}
-        return page.html("".join(parts), data, ("stepper", *assets))
+        return page.html("".join(parts), data)

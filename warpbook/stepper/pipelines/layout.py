@@ -23,7 +23,7 @@ COLUMNS = (("", "phase", 42), ("", "parity", 42), ("arrivals", "due", 50), ("byt
 WAITING = 150  # the width of its last column
 _PANEL = 352  # the width that a block's arrays should keep to
 _NUMBERED, _NUMBERED_ROW = 96, 16  # elements: more than either are drawn small, with no numbers
-_SMALLEST, _DOT, _PAD = 5, 11, 6
+_SMALLEST, _DOT, _PAD = 3, 11, 6
 _CROWD = 20  # threads in a block: more are drawn as dots
 
 
@@ -51,7 +51,7 @@ class PipelineLayout(Layout):
             return super().cell_size(array)
         room = _PANEL if array.block is not None else _PANEL // 2
         rows = math.prod(array.shape) // _columns(array)
-        side = max(_SMALLEST, min(_DOT, room // max(_columns(array), 2 * rows)))
+        side = max(_SMALLEST, min(_DOT, room // max(_columns(array), rows)))
         return side, side
 
     def _array(self, array: Array, right: bool = False) -> Box:
