@@ -120,7 +120,10 @@ _REMEDIES = {
         "Only CUB's block and warp algorithms work here. Include each by its own header, such as "
         "`<cub/block/block_reduce.cuh>`. CUB 3 has no `cub::Sum` or `cub::Max`: pass a lambda."
     ),
-    r"\bCUtensorMap\b": "For a tensor map, take a `TensorMap<ROWS>` from the course's `tma.cuh`.",
+    r"\bCUtensorMap\b": (
+        "For a tensor map, take a `TensorMap<ROWS>` from the course's `tma.cuh`, or for any other "
+        "box a `TensorMapOf<T, ROWS, COLUMNS, SWIZZLE>` from `tensor_map.cuh`. Then pass the array."
+    ),
     r'namespace "std" has no member|"(vector|string|cout|rand|fprintf|exit)" is undefined': (
         "That part of the standard library exists only on the host. In device code, use a plain "
         "array, a pointer parameter, `printf`, or NVIDIA's `<cuda/std/...>`."
