@@ -113,8 +113,12 @@ class Launch:
             return self.compile(_emulated_arch(self.unit))
         if not re.fullmatch(r"sm_\d+[af]?", str(arch)):
             raise CompileError(f'arch must look like "sm_90", but got {arch!r}')
+        try:
+            return nvrtc.compile_kernel(self.unit, self.name, arch)
+        except CompileError as error:
+            failure = error
         inspect(self.unit, self.name, arch)  # for its clearer errors
-        return nvrtc.compile_kernel(self.unit, self.name, arch)
+        raise failure
 
     def load(self) -> Any:
         """The compiled `cp.RawKernel`, on the current GPU."""

@@ -7,7 +7,7 @@ marked register holds records of bits and marks, a type that no arithmetic can t
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,8 @@ def marked(bits: Values, marks: Values) -> Values:
 
 def origins(marks: Values) -> Values:
     """One mark for each element, from those of its bytes."""
-    return np.ascontiguousarray(marks).view(np.uint8).reshape(*marks.shape, -1).max(axis=-1)
+    each = np.ascontiguousarray(marks).view(np.uint8).reshape(*marks.shape, -1)
+    return reduce(np.maximum, np.moveaxis(each, -1, 0))  # `max` is slow along so short an axis
 
 
 def filled(origin: Values, size: int) -> Values:
