@@ -24,6 +24,7 @@ WAITING = 150  # the width of its last column
 _PANEL = 352  # the width that a block's arrays should keep to
 _NUMBERED, _NUMBERED_ROW = 96, 16  # elements: more than either are drawn small, with no numbers
 _SMALLEST, _DOT, _PAD = 3, 11, 6
+_ROW = 8  # cells, in a row of an array that has one axis
 _CROWD = 20  # threads in a block: more are drawn as dots
 
 
@@ -35,15 +36,23 @@ class PipelineLayout(Layout):
         self.barriers: list[Barrier] = sorted(
             {signal.barrier for step in self._history.steps for signal in step.signals}
         )
-        self.sideways, self.crowded, self._row = True, geometry.threads > _CROWD, 8
+        self.sideways, self.crowded, self._row = True, geometry.threads > _CROWD, _ROW
         self.cell_width = LETTER * min(max(letters, 3), 8) + 4
         self.thread_size = (_DOT, _DOT) if self.crowded else (self.cell_width, CELL_HEIGHT)
-        arrays = stacked([*map(self._array, inputs), *map(self._output, outputs)], 12)
+        arrays = [*map(self._array, inputs)]
         blocks, tables = (
             _in_rows([make(number) for number in range(geometry.blocks)])
             for make in (self._block, self._table)
         )
-        return stacked([beside([arrays, blocks], 28, centred=True), tables], 8)
+        are_rows = all(len(each.shape) == 1 and each.shape[0] <= _ROW for each in outputs)
+        if geometry.blocks == 1 and are_rows and not self.crowded:
+            self.sideways = False  # they go right under the threads, where no arrows cross
+            blocks = stacked([blocks, *map(self._output, outputs)], 6)
+        else:
+            arrays += map(self._output, outputs)
+        above = beside([stacked(arrays, 12), blocks], 28, centred=self.sideways)
+        above.margin = 0
+        return stacked([above, tables], 8)
 
     def cell_size(self, array: Array) -> tuple[int, int]:
         is_wide = is_matrix(array) and array.shape[-1] > _NUMBERED_ROW

@@ -10,7 +10,7 @@ Stepper = class extends Stepper {
   buildBar(bar) {
     // The bar stops wherever `barrier` is set, but the rest takes that for a __syncthreads().
     const { steps } = this;
-    this.steps = steps.map((step) => ({ barrier: step.barrier || step.signalled.length > 0 }));
+    this.steps = steps.map((step) => ({ barrier: step.barrier || step.signalled.length > 0 || step.notes.length > 0 }));
     super.buildBar(bar);
     this.steps = steps;
   }

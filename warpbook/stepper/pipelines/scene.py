@@ -11,6 +11,7 @@ from warpbook.stepper.pipelines.words import Words, threads_named
 from warpbook.stepper.scene import Link, Scene
 
 _ROW_LABEL = 15  # the room that an arrow leaves for the number of a row
+_DETOUR = 48
 
 
 class Flight(NamedTuple):
@@ -181,5 +182,7 @@ def _curve(start: list[tuple[int, int, int, int]], end: list[tuple[int, int, int
     way = 1 if left1 > left0 else -1
     x0, x1 = (right0, left1) if way > 0 else (left0, right1)
     middle = (x0 + x1) // 2
+    if left0 < right1 and left1 < right0:  # one is above the other, so it goes round the right
+        way, x0, x1, middle = -1, right0, right1, max(right0, right1) + _DETOUR
     head = f"m{-6 * way} -4l{6 * way} 4l{-6 * way} 4"
     return f"M{x0} {y0}C{middle} {y0} {middle} {y1} {x1} {y1}{head}"
