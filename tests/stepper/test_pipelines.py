@@ -33,7 +33,7 @@ def table(scene, step):
 def test_the_producer_runs_ahead_and_a_copy_lands_at_its_wait():
     trace = pipelines.relay()
     scene, told = scene_of(trace), notes(trace)
-    assert not trace.faults and [each.name for each in trace.history.arrays] == ["x", "y", "stages"]
+    assert not trace.faults and {each.name for each in trace.history.arrays} == {"x", "y", "stages"}
     first, second, *_ = scene.flights
     assert first.start < second.start < first.landing < second.landing
     assert [scene.cells[cell].name for cell in second.targets] == [

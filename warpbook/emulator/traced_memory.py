@@ -197,9 +197,11 @@ class TracedMemory:
         dtype, members = self._dtypes.get(region), region.members()
         if len(members) == 1 and "." not in members[0].path:
             dtype = members[0].dtype
+        if dtype is None:
+            return
         blocks = block_numbers(batch, threads.block).tolist()
         rows = zip(thread_numbers(batch, threads), blocks, offsets.tolist(), strict=True)
-        for thread, block, offset in rows if dtype is not None else ():
+        for thread, block, offset in rows:
             first = max(offset, region.size) if 0 <= offset < region.size else offset
             if len(arrays := self._arrays[region, block if region.owner else None]) == 1:
                 yield Touch(thread, _verb(site), arrays[0], first // dtype.itemsize, None, True)
