@@ -10,7 +10,7 @@ from warpbook.cases.operator import Operator
 from warpbook.cuda_cells import syntax, variables
 from warpbook.cuda_cells.syntax import Cell
 from warpbook.errors import CompileError, UnavailableError, WarpbookError
-from warpbook.judge import catalogue
+from warpbook.judge import architecture, catalogue
 from warpbook.judge.checking import check
 from warpbook.judge.exercise import Exercise
 from warpbook.judge.task import Task
@@ -107,6 +107,8 @@ def run(cell: Cell, namespace: MutableMapping[str, object]) -> Summary | Verdict
 def _kernels(cell: Cell, names: Mapping[str, str]) -> dict[str, Kernel]:
     """A Kernel for each variable, given its name in C++. They share their constants."""
     first = Kernel(cell.source, "", cell.options)
+    if cell.exercise:  # it is compiled as the judge will compile it
+        first = architecture.with_option(first)
     return {variable: first.sibling(name) for variable, name in names.items()}
 
 

@@ -1,11 +1,12 @@
 """The names with which an exercise is written. docs/exercises.md shows how."""
 
-from warpbook.judge.budgets import Blocks, Budget, no_atomics, tensor_cores, volatile_shared
+from warpbook.judge.budgets import Blocks, Budget, no_atomics, tensor_cores, volatile_shared, without
 from warpbook.judge.catalogue import packaged
 from warpbook.judge.checking import check
 from warpbook.judge.exercise import Exercise
 from warpbook.judge.mistakes import Outputs, if_outputs_are, if_unwritten, if_wrong
 from warpbook.judge.parts import Amount, Choice, Count, argument
+from warpbook.judge.spot_check import check_emulated
 from warpbook.judge.tallies import Tally
 from warpbook.judge.tiers import Tier
 from warpbook.judge.verdict import Mark, UnreadableError, Verdict
@@ -33,6 +34,7 @@ __all__ = [
     "Worksheet",
     "argument",
     "check",
+    "check_emulated",
     "if_outputs_are",
     "if_unwritten",
     "if_wrong",
@@ -41,4 +43,5 @@ __all__ = [
     "plain_text",
     "tensor_cores",
     "volatile_shared",
+    "without",
 ]

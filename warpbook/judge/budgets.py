@@ -104,6 +104,16 @@ def volatile_shared(tokens: list[str]) -> str:
     return ""
 
 
+def without(*names: str, hint: str) -> Rule:
+    """A rule against these names, such as a helper that does the whole exercise."""
+
+    def rule(tokens: list[str]) -> str:
+        used = next((name for name in names if name in tokens), "")
+        return used and f"The results are right, but this exercise is done without `{used}`. {hint}"
+
+    return rule
+
+
 def tensor_cores(sass: Sass) -> str:
     if sass.only("HMMA", "HGMMA"):
         return ""

@@ -26,7 +26,7 @@ from warpbook.models import dtypes
 from warpbook.system import isolation
 
 _C_TYPES = {dtype: ctype for ctype, dtype in reversed(SCALARS.items())} | {"float16": "half"}
-_C_TYPES |= {"int64": "long long", "uint64": "unsigned long long"}
+_C_TYPES |= {"int64": "long long", "uint64": "unsigned long long", "bfloat16": "__nv_bfloat16"}
 # An honest answer takes a second, and a few lines of templates can keep a compiler busy for ever.
 _LIMIT_SECONDS, _MOST_MEMORY = 30, isolation.GIB
 _MOST_WARNING_LINES = 24
@@ -43,6 +43,15 @@ def launch_on(kernel: Code, case: Case) -> Launch:
     if "\0" in first.source:  # the compiler would take it for the end of the file
         raise CompileError(f"{first.filename} holds a NUL byte: save it as plain text")
     with limited(), explaining_refusals(case):
+        launch = planned(kernel, case)
+        for each in chains.launches_in(launch):
+            compiled(each)
+    return launch
+
+
+def planned(kernel: Code, case: Case) -> Launch:
+    """The same launch, before it is compiled to machine code."""
+    with explaining_refusals(case):
         try:
             launch = plan(kernel, case) if isinstance(kernel, Kernel) else chains.plan(kernel, case)
         except UnmetNeedError as error:
@@ -56,8 +65,6 @@ def launch_on(kernel: Code, case: Case) -> Launch:
             raise
         if isinstance(kernel, Kernel):
             _require_types(kernel, case, launch)
-        for each in chains.launches_in(launch):
-            each.compile(_arch(launch.unit.options))
     return launch
 
 
@@ -81,6 +88,11 @@ def side_by_side(launches: Sequence[Launch]) -> None:
 def limited() -> AbstractContextManager[None]:
     """The limits on the compiler."""
     return isolation.stage(partial(stopped, doing="Compiling"), _LIMIT_SECONDS, _MOST_MEMORY)
+
+
+def compiled(launch: Launch) -> nvrtc.Compiled:
+    """For the emulated GPU, whatever card is here."""
+    return launch.compile(_arch(launch.unit.options))
 
 
 def machine_code(launch: Launch) -> Sass:
@@ -199,4 +211,7 @@ def _wrong_signature(kernel: Kernel, case: Case, problem: str) -> RejectedError:
     parameters = ", ".join(declared(*argument) for argument in case.arguments.items())
     linkage = 'extern "C" ' * kernel.name.isidentifier()
     wanted = f"{linkage}__global__ void {kernel.name}({parameters})"
-    return RejectedError(Verdict("signature", f"{problem} The judge calls:", listing=wanted))
+    has_maps = any(token.startswith("TensorMap") for token in text.tokens(kernel.source))
+    hint = "A tensor map may stand in place of any of these pointers." * has_maps
+    message = f"{problem} The judge calls:"
+    return RejectedError(Verdict("signature", message, listing=wanted, hint=hint))

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from warpbook.emulator import Report
 from warpbook.emulator.report import Count
 from warpbook.errors import WarpbookError
-from warpbook.judge import chains
+from warpbook.judge import chains, compiling
 from warpbook.kernel import Launch
-from warpbook.kernel.launch import DEFAULT_ARCH
 
 SHARED_BYTES, LAUNCHES = "bytes of shared memory", "launches"
 
@@ -41,6 +40,7 @@ _KINDS = {
     "shared atomic requests": _Kind(_ATOMIC, opcodes=r"(atom|red)\..*shared"),
     "barriers": _Kind("A barrier counts once for each warp.", opcodes=r"bar(rier)?\.(?!warp)"),
     "shuffles": _Kind(_EACH_WARP, opcodes=r"shfl\."),
+    "wgmma waits": _Kind(_EACH_WARP, opcodes=r"wgmma\.wait_group"),
     "fp32 instructions": _Kind(_EACH_WARP, opcodes=r"(add|sub|mul|fma|mad)\..*f32$"),
     "special-function instructions": _Kind(
         f"These are exponentials, logarithms, roots and float divisions. {_EACH_WARP}",
@@ -71,7 +71,7 @@ def count(what: str, report: Report, launch: Launch) -> Count:
     if what == LAUNCHES:
         return Count.of({0: len(launches)})
     if what == SHARED_BYTES:
-        used = (each.compile(DEFAULT_ARCH).shared_bytes + each.shared_mem for each in launches)
+        used = (compiling.compiled(each).shared_bytes + each.shared_mem for each in launches)
         return Count.of({0: max(used)})
     if kind.counters:
         return Count.sum(n for name, n in vars(report).items() if re.fullmatch(kind.counters, name))

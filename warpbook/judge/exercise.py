@@ -18,6 +18,7 @@ from warpbook.errors import (
     WarpbookError,
 )
 from warpbook.judge import (
+    architecture,
     compiling,
     emulated,
     large_sizes,
@@ -99,6 +100,8 @@ class Exercise(Task):
         return tuple(tier.name for tier in self.tiers)
 
     def answer_from(self, given: object) -> Answer:
+        if isinstance(given, Kernel):
+            given = architecture.without_option(given)
         answer = cuda_answer(given)
         if answer.built and answer.built.name == self.kernel and answer.built.is_all_in_source:
             return replace(answer, built=None, filename=answer.built.filename)
@@ -119,6 +122,7 @@ class Exercise(Task):
 
     def code_of(self, kernel: Kernel) -> Code:
         """The kernel, or the launches that its source states."""
+        kernel = architecture.with_option(kernel)
         several = self.several_launches and stated.are_stated(kernel.source)
         return stated.Launches(kernel) if several else kernel
 
@@ -263,7 +267,8 @@ class Exercise(Task):
     def _changed_launch(self, kernel: Kernel, case: Case) -> str:
         if self.starter_text is None:
             raise DefinitionError(f"`fixed_launch` needs a starter, and {self.name} has none")
-        own, given = plan(kernel, case), plan(Kernel(self.starter_text, self.kernel), case)
+        starter = architecture.with_option(Kernel(self.starter_text, self.kernel))
+        own, given = plan(kernel, case), plan(starter, case)
         shapes = zip((own.grid, own.block), (given.grid, given.block), strict=True)
         if all((*a, 1, 1)[:3] == (*b, 1, 1)[:3] for a, b in shapes):
             return ""

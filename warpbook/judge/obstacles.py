@@ -1,9 +1,8 @@
 """Ways of being slow that no count sees, and which therefore rule out every tier."""
 
 from warpbook.emulator import Report
-from warpbook.judge import chains, counting
+from warpbook.judge import chains, compiling, counting
 from warpbook.kernel import Launch
-from warpbook.kernel.launch import DEFAULT_ARCH
 from warpbook.measuring.case import Array
 from warpbook.models.hardware import WARP, ceil_div
 
@@ -58,7 +57,7 @@ def _bottleneck(launch: Launch, report: Report, large: Launch) -> str:
 
 
 def _local(large: Launch) -> str:
-    local = max(each.compile(DEFAULT_ARCH).local_bytes for each in chains.launches_in(large))
+    local = max(compiling.compiled(each).local_bytes for each in chains.launches_in(large))
     if local <= MOST_LOCAL_BYTES:
         return ""
     return (

@@ -5,7 +5,7 @@ import math
 import time
 import tracemalloc
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from warpbook.cases import launches
 from warpbook.cases.operator import Operator
 from warpbook.compiler import text
 from warpbook.errors import SizeError
-from warpbook.judge import stepping
+from warpbook.judge import architecture, stepping
 from warpbook.judge.answers import Answer
 from warpbook.judge.compiling import Code
 from warpbook.judge.exercise import Exercise, cuda_answer
@@ -23,11 +23,18 @@ from warpbook.judge.task import Task
 from warpbook.judge.verdict import Verdict
 from warpbook.kernel import Kernel
 from warpbook.measuring.case import Case, allocate
+from warpbook.models.hardware import ceil_div
 
 _AWKWARD = (67, 33, 19, 5, 7, 3)  # none is a multiple of any tile
 _LARGE_BYTES = 2**27
 _LARGE_PRODUCT = 2**30  # of all the sizes, which is the work of a matmul or a convolution
 _MOST_BYTES, _MOST_SECONDS = 2**29, 4  # for the function, at the last size that is doubled
+_MULTIPLES = (1, 2, 4, 8, 16)  # for an operator that needs rows of 16 bytes, as TMA does
+_REFUSALS = ("it refuses to launch", "TMA needs rows")
+_NEEDS_HINT = (
+    "Guard the edges, and relax any `@needs`. Or, if the kernel is not meant for these sizes, give "
+    'the operator that condition, as in `needs="N % 8 == 0"`.'
+)
 
 
 @dataclass(frozen=True)
@@ -58,16 +65,18 @@ class OperatorTask(Task):
             )
         small, large = _small_cases(self.operator), self._large
         exercise = Exercise(self.name, names[-1], small, large, several_launches=True)
-        return exercise.examine(answer, path).named(names[-1])
+        verdict = exercise.examine(answer, path).named(names[-1])
+        is_refused = any(words in verdict.message for words in _REFUSALS)
+        return replace(verdict, hint=_NEEDS_HINT) if is_refused else verdict
 
     def with_trace(self, answer: Answer, path: Path, verdict: Verdict) -> Verdict:
         if not verdict.exercise or launches.are_stated(answer.source):  # it has no one kernel
             return verdict
         kernel = answer.built or Kernel.from_file(path, verdict.exercise)
-        return stepping.added(verdict, kernel, None, _small_cases(self.operator))
+        return stepping.added(verdict, architecture.with_option(kernel), None, _small_cases(self.operator))
 
     def to_estimate(self, answer: Answer, path: Path, verdict: Verdict) -> tuple[Code, Case]:
-        kernel = answer.built or Kernel.from_file(path, verdict.exercise)
+        kernel = architecture.with_option(answer.built or Kernel.from_file(path, verdict.exercise))
         several = launches.are_stated(answer.source)
         return launches.Launches(kernel) if several else kernel, self._large
 
@@ -77,7 +86,7 @@ class OperatorTask(Task):
 
 
 def _small_cases(operator: Operator) -> tuple[Case, ...]:
-    """Tidy sizes, awkward ones in two orders, and short ones. Some may not suit the operator."""
+    """Tidy sizes, awkward ones in two orders, and short ones. Each is rounded up to suit it."""
     count = len(operator.size_names)
     awkward = [*itertools.islice(itertools.cycle(_AWKWARD[2 * (count > 3) :]), count)]
     choices = [[_tidy(count)] * count, awkward, awkward[::-1], [1] * count]
@@ -85,11 +94,14 @@ def _small_cases(operator: Operator) -> tuple[Case, ...]:
         choices[1:3] = [1025], [70_001]
     elif count > 1:  # among many rows of two values, some are all negative
         choices += [[67, *[2] * (count - 1)], [*[2] * (count - 1), 67]]
-    cases = []
-    for sizes in dict.fromkeys(map(tuple, choices)):
-        with suppress(SizeError):
-            cases.append(operator(*sizes))
-    return tuple(cases) or (operator(*choices[0]),)  # which says what is wrong
+    cases = {}
+    for sizes in choices:
+        for multiple in _MULTIPLES:
+            rounded = tuple(ceil_div(size, multiple) * multiple for size in sizes)
+            with suppress(SizeError):
+                cases[rounded] = operator(*rounded)
+                break
+    return tuple(cases.values()) or (operator(*choices[0]),)  # which says what is wrong
 
 
 def _large_case(operator: Operator) -> Case:
