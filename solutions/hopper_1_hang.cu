@@ -1,5 +1,5 @@
 // C = A B, with a producer and one consumer.
-// Budget: one __syncthreads(), and no shared or global loads by threads.
+// Budget: one __syncthreads(), and no thread loads from shared memory.
 // @grid  ceil_div(N, 128), ceil_div(M, 64)
 // @block 2 * WARPGROUP
 // @shared sizeof(Stages)

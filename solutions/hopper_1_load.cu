@@ -1,5 +1,4 @@
 // B is A transposed. Each block has TMA load one box of 32 rows and 64 columns, and stores it.
-// Budget: no global loads by threads.
 // @grid  ceil_div(N, 64), ceil_div(M, 32)
 // @block 256
 #include "tma.cuh"

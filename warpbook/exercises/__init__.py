@@ -1,6 +1,6 @@
 """The names with which an exercise is written. docs/exercises.md shows how."""
 
-from warpbook.judge.budgets import Blocks, Budget, no_atomics, tensor_cores, volatile_shared, without
+from warpbook.judge.budgets import Blocks, Budget, no_atomics, tensor_cores, tma_loads, volatile_shared, without
 from warpbook.judge.catalogue import packaged
 from warpbook.judge.checking import check
 from warpbook.judge.exercise import Exercise
@@ -42,6 +42,7 @@ __all__ = [
     "packaged",
     "plain_text",
     "tensor_cores",
+    "tma_loads",
     "volatile_shared",
     "without",
 ]

@@ -114,6 +114,15 @@ def without(*names: str, hint: str) -> Rule:
     return rule
 
 
+def tma_loads(sass: Sass) -> str:
+    if sass.only("UTMALDG"):
+        return ""
+    return (
+        "The results are right, but the machine code has no TMA load. Take the input as a tensor "
+        "map, and let TMA copy it."
+    )
+
+
 def tensor_cores(sass: Sass) -> str:
     if sass.only("HMMA", "HGMMA"):
         return ""

@@ -1,7 +1,7 @@
 """A pipeline with four mistakes. Each verdict shows the next."""
 
 from warpbook import Exercise
-from warpbook.exercises import Budget
+from warpbook.exercises import Budget, tma_loads
 from warpbook.ops import Gemm
 
 _KEEP = "Keep the pipeline: TMA loads, `wgmma` multiplies, and they meet only at the ring."
@@ -15,11 +15,8 @@ EXERCISE = Exercise(
     "gemm",
     small=tuple(Gemm(*s, "bfloat16") for s in ((64, 128, 640), (70, 136, 456), (1, 8, 8))),
     large=Gemm(1030, 1032, 520, "bfloat16"),
-    budgets=(
-        Budget("barriers", 12, _KEEP),
-        Budget("shared load wavefronts", 0, _KEEP),
-        Budget("global load requests", 0, _KEEP),
-    ),
+    budgets=(Budget("barriers", 12, _KEEP), Budget("shared load wavefronts", 0, _KEEP)),
+    sass_rules=(tma_loads,),
     fault_hints={
         "missing-bytes": "`fill` announces a whole stage. How many panels do the copies bring?",
         "deadlock": _WHO_WAITS,

@@ -1,7 +1,7 @@
 """A first TMA load: one box, and one phase of one mbarrier."""
 
 from warpbook import Exercise, Operator
-from warpbook.exercises import Budget, if_wrong
+from warpbook.exercises import if_wrong, tma_loads
 
 TRANSPOSE = Operator(
     "M, N, A[M, N]: bfloat16 -> B[N, M]: bfloat16",
@@ -19,7 +19,7 @@ EXERCISE = Exercise(
     "transpose",
     small=(TRANSPOSE(64, 128), TRANSPOSE(75, 200), TRANSPOSE(1, 8)),
     large=TRANSPOSE(2050, 2056),
-    budgets=(Budget("global load requests", 0, "Keep `A` a tensor map, and let TMA load it."),),
+    sass_rules=(tma_loads,),
     mistakes=(if_wrong("The corner is `{row, col}`, in elements and not in boxes."),),
     fault_hints={
         "uninitialised": "Nothing has filled the tile. Start a copy with `load_tile`, and wait.",

@@ -1,5 +1,5 @@
 // y[n] is the sum of column n of A. A block takes 64 columns, and 8 rows in each turn.
-// Budget: one __syncthreads(), and no global loads by threads. Do not use Ring.
+// Budget: one __syncthreads(). Write the waits yourself, without Ring.
 // @grid  ceil_div(N, 64)
 // @block 65
 #include "tma.cuh"

@@ -1,7 +1,7 @@
 """A producer and its consumers: the waits, parities and releases of a ring, written out."""
 
 from warpbook import Exercise, Operator
-from warpbook.exercises import Budget, without
+from warpbook.exercises import Budget, tma_loads, without
 
 SUMS = Operator(
     "M, N, A[M, N]: bfloat16 -> y[N]",
@@ -27,10 +27,11 @@ EXERCISE = Exercise(
     large=SUMS(203, 32776),
     budgets=(
         Budget("barriers", 3, "After the start, the two sides meet only at `full` and `empty`."),
-        Budget("global load requests", 0, "Keep `A` a tensor map, and let TMA load it."),
     ),
     rules=(without("Ring", hint="Write its waits and arrivals yourself."),),
+    sass_rules=(tma_loads,),
     fault_hints={
+        "uninitialised": "A consumer waits on `full[stage]` before it reads.",
         "before-init": f"Initialise all six barriers before the `__syncthreads()`. {_COUNTS}",
         "wrong-parity": _PARITY,
         "unwaited-copy": f"A consumer waits on `full[stage]` before it reads. {_PARITY}",

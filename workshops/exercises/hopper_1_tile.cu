@@ -1,5 +1,5 @@
 // C is A times B transposed, for K up to 64. One warpgroup computes a 64 x 128 tile of C.
-// Budget: no shared loads by threads, and no global loads. Call `wgmma` itself.
+// Budget: no thread loads from shared memory. Call `wgmma` itself, and not `multiply`.
 // @grid  ceil_div(N, 128), ceil_div(M, 64)
 // @block WARPGROUP
 #include "wgmma.cuh"

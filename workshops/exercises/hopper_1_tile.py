@@ -1,7 +1,7 @@
 """One wgmma tile: the fence, the descriptors, the commit and the wait."""
 
 from warpbook import Exercise, Operator
-from warpbook.exercises import Budget, if_outputs_are, if_wrong, without
+from warpbook.exercises import Budget, if_outputs_are, if_wrong, tma_loads, without
 
 LINEAR = Operator(
     "M, N, K, A[M, K]: bfloat16, B[N, K]: bfloat16 -> C[M, N]",
@@ -22,10 +22,8 @@ EXERCISE = Exercise(
     "linear",
     small=(LINEAR(64, 128, 64), LINEAR(70, 131, 40), LINEAR(1, 1, 8)),
     large=LINEAR(2050, 2051, 64),
-    budgets=(
-        Budget("shared load wavefronts", 0, _BY_WGMMA),
-        Budget("global load requests", 0, _BY_WGMMA),
-    ),
+    budgets=(Budget("shared load wavefronts", 0, _BY_WGMMA),),
+    sass_rules=(tma_loads,),
     rules=(without("multiply", "start_scores", hint="Write the `wgmma` calls yourself."),),
     mistakes=(
         if_outputs_are(lambda A, B: 0 * A @ B.T, "The sums are still zero. Start the multiplies."),

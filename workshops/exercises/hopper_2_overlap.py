@@ -7,7 +7,7 @@ from warpbook.ops import Gemm
 
 def _leaves_a_group_running(sass: Sass) -> str:
     waits = list(sass.only("WARPGROUP.DEPBAR"))
-    if waits and "0x0" not in str(waits[0].operands):
+    if waits and not waits[0].text.rstrip(" ;").endswith("0x0"):
         return ""
     return (
         "The results are right, but no two groups overlap: the first wait in the machine code is "
