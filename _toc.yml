@@ -133,9 +133,14 @@ parts:
       - file: solutions/faster_attention_causal
       - file: solutions/attention_decoding_groups
       - file: solutions/attention_backward_dq
+      - file: solutions/hopper_1_load
       - file: solutions/hopper_1_swizzle
       - file: solutions/hopper_1_descriptors
+      - file: solutions/hopper_1_tile
+      - file: solutions/hopper_1_ring
+      - file: solutions/hopper_1_hang
       - file: solutions/hopper_1_phases
+      - file: solutions/hopper_2_overlap
       - file: solutions/hopper_2_schedule
       - file: solutions/decoder
       - file: solutions/decoder_2_norm_project

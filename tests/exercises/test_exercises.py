@@ -44,6 +44,11 @@ STARTERS = {
     "l8_2_merge": "budget",
     "attention_backward_dq": "wrong-output",
     "hopper_1_swizzle": "wrong-output",
+    "hopper_1_load": "uninitialised",
+    "hopper_1_tile": "wrong-output",
+    "hopper_1_ring": "uninitialised",
+    "hopper_1_hang": "hang",
+    "hopper_2_overlap": "rule",
 }
 GRID_1D = "ceil_div(n, 256)"
 READ_TILE = "= tile[x][y];"

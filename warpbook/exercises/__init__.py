@@ -1,6 +1,14 @@
 """The names with which an exercise is written. docs/exercises.md shows how."""
 
-from warpbook.judge.budgets import Blocks, Budget, no_atomics, tensor_cores, tma_loads, volatile_shared, without
+from warpbook.judge.budgets import (
+    Blocks,
+    Budget,
+    no_atomics,
+    tensor_cores,
+    tma_loads,
+    volatile_shared,
+    without,
+)
 from warpbook.judge.catalogue import packaged
 from warpbook.judge.checking import check
 from warpbook.judge.exercise import Exercise

@@ -73,7 +73,9 @@ class OperatorTask(Task):
         if not verdict.exercise or launches.are_stated(answer.source):  # it has no one kernel
             return verdict
         kernel = answer.built or Kernel.from_file(path, verdict.exercise)
-        return stepping.added(verdict, architecture.with_option(kernel), None, _small_cases(self.operator))
+        return stepping.added(
+            verdict, architecture.with_option(kernel), None, _small_cases(self.operator)
+        )
 
     def to_estimate(self, answer: Answer, path: Path, verdict: Verdict) -> tuple[Code, Case]:
         kernel = architecture.with_option(answer.built or Kernel.from_file(path, verdict.exercise))

@@ -37,7 +37,7 @@ EXERCISE = Exercise(
         "unwaited-copy": f"A consumer waits on `full[stage]` before it reads. {_PARITY}",
         "early-refill": "The producer waits on `empty[stage]` before it copies, and a consumer "
         f"arrives there only after its reads. {_COUNTS}",
-        "deadlock": f"Does each consumer release each stage? {_COUNTS} {_PARITY}",
+        "deadlock": f"Does each consumer release each stage? {_COUNTS}",
         "extra-arrivals": _COUNTS,
         "missing-bytes": _BYTES,
         "extra-bytes": _BYTES,

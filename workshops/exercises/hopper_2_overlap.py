@@ -26,6 +26,7 @@ EXERCISE = Exercise(
         "early-refill": "After `wait_for_multiplies<1>`, this step's group is still reading its "
         "stage. Only the previous step's stage is free, and step 0 has none.",
         "unwaited-multiply": "The last group is still running when the loop ends. Wait for it.",
+        "wrong-parity": "A stage was released once too often. Step 0 has no step before it.",
         "deadlock": "The producer needs each stage back. Release the previous step's in each step.",
     },
     estimated=False,

@@ -3,9 +3,10 @@
 import pytest
 from replaying import replay, rising, speeds
 
-from warpbook import tools
+from warpbook import Kernel
+from warpbook.exercises import check_emulated
 from warpbook.measuring import disassemble
-from warpbook.ops import Gemm, hopper_attention_ladder, hopper_ladder
+from warpbook.ops import hopper_attention_ladder, hopper_ladder
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("course", "no_gpu", "nvrtc")]
 
@@ -18,6 +19,17 @@ def keys(ladder):
     return {label: kernel.key() for label, kernel in ladder.items()}
 
 
+def edited(kernel, old, new):
+    assert old in kernel.source
+    return Kernel(kernel.source.replace(old, new), kernel.name, kernel.options)
+
+
+def fault(kernel, case):
+    verdict = check_emulated(kernel, case)
+    assert verdict.cause in ("race", "hang")
+    return verdict.message
+
+
 def test_hopper_1():
     nb = replay("hopper_1")
     assert keys(nb.ladder()) == keys(hopper_ladder())
@@ -28,7 +40,19 @@ def test_hopper_1():
     assert 65536 // (128 * nb.rung1.compile().registers) == 3  # blocks on an SM
     assert 65536 // (256 * nb.rung2.compile().registers) == 1
     assert nb.rung7.compile().registers == 168
-    assert tools.isolate(nb.careless, Gemm(128, 128, 128, "bfloat16")).problem
+
+    assert nb.landed[1].tolist() == [2, 1, 4, 3, 6, 5, 0, 7]
+    assert "waited there for parity 0 while `full` was in phase 1" in fault(nb.careless, nb.small)
+    assert "nothing to say that the wgmma has finished" in fault(nb.hasty, nb.small)
+    assert "starts a copy" in fault(
+        edited(nb.rung1, "__syncthreads();", "if (!step) __syncthreads();"), nb.small
+    )
+    assert not nb.traced.faults and nb.stuck.detail == "deadlock"
+    assert "phase 1 of `full[0]`" in nb.stuck.message  # which is turn 2
+    assert "phase 0 of `empty[0]`" in nb.stuck.message
+    assert [each.detail for each in nb.unfenced] == ["proxy-fence"]
+    box = nb.np.zeros((8, 64), nb.ml_dtypes.bfloat16)
+    assert not edited(nb.send, "// show", "show").emulate(1, 64, (box,)).faults and box[7].all()
 
     assert all(timing.error < 0.004 for timing in nb.awkward)
     errors = {tuple(each.error for each in nb.awkward.series(label)) for label in nb.ladder()}
@@ -61,6 +85,9 @@ def test_hopper_1():
 def test_hopper_2():
     nb = replay("hopper_2")
     assert keys(nb.ladder()) == keys(hopper_attention_ladder())
+    assert "uses a sum" in fault(edited(nb.rung3, "ies<1>", "ies<2>"), nb.small)
+    assert check_emulated(edited(nb.rung3, "ies<1>", "ies<0>"), nb.small).passed
+    assert "of `Vs.empty[0]`" in fault(edited(nb.rung3, "Vs.release(step - 1);", ""), nb.small)
     assert nb.rescales[0] > 16 and nb.rescales[8] == 1
     assert all(not timing.problem and timing.error < 0.004 for timing in nb.awkward)
     assert [report.errors for report in nb.reports] == [0, 0, 0]
