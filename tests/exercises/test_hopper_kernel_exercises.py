@@ -16,7 +16,8 @@ OVERLAP = "hopper_2_overlap"
 WAIT = "wait_for_multiplies<0>(sums);"
 WGMMA = "wgmma<false>(sums.c, describe(As, 0, k), describe(Bs, 0, k), true);"
 BY_THREADS = (
-    "for (int i = 0; i < 64; ++i) for (int j = k; j < k + 16; ++j) "
+    '_Pragma("unroll 1") for (int i = 0; i < 64; ++i) '
+    "for (int j = k; j < k + 16; ++j) "
     "sums.c[i] += float(*As.at(sums.row(i), j)) * float(*Bs.at(sums.col(i), j));"
 )
 NO_TMA = [

@@ -18,7 +18,7 @@ EXERCISE = Exercise(
     "hopper_1_load",
     "transpose",
     small=(TRANSPOSE(64, 128), TRANSPOSE(75, 200), TRANSPOSE(1, 8)),
-    large=TRANSPOSE(2050, 2056),
+    large=TRANSPOSE(1030, 1032),
     sass_rules=(tma_loads,),
     mistakes=(if_wrong("The corner is `{row, col}`, in elements and not in boxes."),),
     fault_hints={

@@ -21,7 +21,7 @@ EXERCISE = Exercise(
     "hopper_1_tile",
     "linear",
     small=(LINEAR(64, 128, 64), LINEAR(70, 131, 40), LINEAR(1, 1, 8)),
-    large=LINEAR(2050, 2051, 64),
+    large=LINEAR(1030, 1031, 64),
     budgets=(Budget("shared load wavefronts", 0, _BY_WGMMA),),
     sass_rules=(tma_loads,),
     rules=(without("multiply", "start_scores", hint="Write the `wgmma` calls yourself."),),

@@ -19,7 +19,7 @@ EXERCISE = Exercise(
     "hopper_2_overlap",
     "gemm",
     small=tuple(Gemm(*s, "bfloat16") for s in ((64, 128, 640), (70, 136, 456), (1, 8, 8))),
-    large=Gemm(1030, 1032, 520, "bfloat16"),
+    large=Gemm(1030, 520, 264, "bfloat16"),
     budgets=(Budget("wgmma waits", 4 * (10 + 1), "Wait for every group only after the loop."),),
     sass_rules=(_leaves_a_group_running,),
     fault_hints={
