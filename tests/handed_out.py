@@ -91,13 +91,15 @@ def listings(folder):
 
 
 def may_fit(types, case):
-    """A type that is not known here fits any other. The emulator cannot use a tensor map."""
+    """A type that is not known here fits any other."""
 
     def fits(words, value):
         dtype = _DTYPES.get(" ".join(word for word in words[:-1] if word not in _NO_TYPE))
         if not isinstance(value, Array):
             is_whole = "int" in type(value).__name__
             return "*" not in words and (dtype is None or ("int" in dtype) == is_whole)
+        if "TensorMap" in words or "TensorMapOf" in words:
+            return value.dtype == "bfloat16" or "TensorMapOf" in words
         is_read_only = value.output and words[0] == "const"
         return "*" in words and dtype in (None, value.dtype) and not is_read_only
 

@@ -20,6 +20,8 @@ from warpbook.cli import withholding
 from warpbook.compiler import nvrtc, text
 from warpbook.drawing import accesses
 from warpbook.emulator import loading
+from warpbook.emulator.program import Program
+from warpbook.emulator.ptx.parser import parse
 from warpbook.errors import (
     CompileError,
     FaultError,
@@ -28,7 +30,7 @@ from warpbook.errors import (
     UnsupportedError,
 )
 from warpbook.exercises import CapstoneExercise
-from warpbook.judge import chains, emulated, trial
+from warpbook.judge import architecture, chains, emulated, trial
 from warpbook.judge.answers import Answer
 from warpbook.judge.budgets import Budget
 from warpbook.judge.verdict import RejectedError, Verdict
@@ -99,7 +101,7 @@ def leak(exercise, folder):
     words = set(exercise.starter_text.split())  # what is most like the starter is the likeliest
     for place, kernel in sorted(candidates(exercise, folder), key=difference):
         with suppress(*FAILURES):
-            kernel = launchable(kernel, exercise)
+            kernel = launchable(architecture.with_option(kernel), exercise)
             with SKETCHES.in_use():
                 if not may_pass(exercise.code_of(kernel), exercise):
                     continue
@@ -180,7 +182,11 @@ class Sketches:
         return replace(unit, source=LAUNCH_LINE.sub("", unit.source), filename=loading.FILE)
 
 
-program_of = functools.cache(loading._program)
+@functools.cache
+def program_of(output):
+    return Program(parse(output.ptx, loading.FILE), output.symbol)
+
+
 SKETCHES = Sketches()
 
 
