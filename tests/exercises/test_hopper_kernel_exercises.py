@@ -113,7 +113,11 @@ def test_the_hanging_pipeline_gives_up_its_mistakes_one_at_a_time():
             f"ring.release(step);\n      {WAIT}",
             f"{WAIT} ring.release(step);",
         ),
-        ("On 70×136×456 bfloat16: no thread can go on", "step < K / 64", "step * 64 < K"),
+        (
+            "On 70×136×456 bfloat16 to float32: no thread can go on",
+            "step < K / 64",
+            "step * 64 < K",
+        ),
     ):
         verdict = rejection(HANG, source)
         assert words in str(verdict) and old in source, verdict

@@ -13,8 +13,10 @@ _WHO_WAITS = (
 EXERCISE = Exercise(
     "hopper_1_hang",
     "gemm",
-    small=tuple(Gemm(*s, "bfloat16") for s in ((64, 128, 640), (70, 136, 456), (1, 8, 8))),
-    large=Gemm(1030, 520, 264, "bfloat16"),
+    small=tuple(
+        Gemm(*s, "bfloat16", "float32") for s in ((64, 128, 640), (70, 136, 456), (1, 8, 8))
+    ),
+    large=Gemm(1030, 520, 264, "bfloat16", "float32"),
     budgets=(Budget("barriers", 12, _KEEP), Budget("shared load wavefronts", 0, _KEEP)),
     sass_rules=(tma_loads,),
     fault_hints={

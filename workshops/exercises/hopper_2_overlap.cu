@@ -8,7 +8,7 @@
 extern "C" __global__ void gemm(int M, int N, int K,
                                 const __grid_constant__ TensorMap<64> A,  // [M, K]
                                 const __grid_constant__ TensorMap<64> B,  // [K, N]
-                                bf16* C)                                  // [M, N]
+                                float* C)                                 // [M, N]
 {
   extern __shared__ Stages shared[];
   Stages& ring = *shared;
@@ -30,6 +30,6 @@ extern "C" __global__ void gemm(int M, int N, int K,
       wait_for_multiplies<0>(sums);  // Your code: change this line and the next, and add one.
       ring.release(step);
     }
-    store_directly(sums, C, M, N, {row, col});
+    store_floats(sums, C, M, N, {row, col});
   }
 }

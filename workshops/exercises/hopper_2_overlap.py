@@ -18,8 +18,10 @@ def _leaves_a_group_running(sass: Sass) -> str:
 EXERCISE = Exercise(
     "hopper_2_overlap",
     "gemm",
-    small=tuple(Gemm(*s, "bfloat16") for s in ((64, 128, 640), (70, 136, 456), (1, 8, 8))),
-    large=Gemm(1030, 520, 264, "bfloat16"),
+    small=tuple(
+        Gemm(*s, "bfloat16", "float32") for s in ((64, 128, 640), (70, 136, 456), (1, 8, 8))
+    ),
+    large=Gemm(1030, 520, 264, "bfloat16", "float32"),
     budgets=(Budget("wgmma waits", 4 * (10 + 1), "Wait for every group only after the loop."),),
     sass_rules=(_leaves_a_group_running,),
     fault_hints={
