@@ -107,7 +107,7 @@ def test_the_hanging_pipeline_gives_up_its_mistakes_one_at_a_time():
     source = ALL[HANG].starter_text
     for words, old, new in (
         ("How many panels", "load_box(stage.Bs.panels[0],", "load_tile(stage.Bs,"),
-        ("of its 128 arrivals", "init(WARPGROUP)", "init(4)"),
+        ("lacks 124 of its 128 arrivals", "init(WARPGROUP)", "init(4)"),
         (
             "only starts the work",
             f"ring.release(step);\n      {WAIT}",
