@@ -49,7 +49,9 @@ def test_hopper_1():
     assert "phase 0 of `empty[0]`" in nb.stuck.message
     assert [each.detail for each in nb.unfenced] == ["proxy-fence"]
     box = nb.np.zeros((8, 64), nb.ml_dtypes.bfloat16)
-    assert not edited(nb.send, "// show", "show").emulate(1, 64, (box,)).faults and box[7].all()
+    assert (
+        not edited(nb.hand_over, "// show", "show").emulate(1, 64, (box,)).faults and box[7].all()
+    )
 
     assert all(timing.error < 0.004 for timing in nb.awkward)
     errors = {tuple(each.error for each in nb.awkward.series(label)) for label in nb.ladder()}
