@@ -44,6 +44,9 @@ def test_hopper_1():
     assert nb.landed[1].tolist() == [2, 1, 4, 3, 6, 5, 0, 7]
     assert "waited there for parity 0 while `full` was in phase 1" in fault(nb.careless, nb.small)
     assert "nothing to say that the wgmma has finished" in fault(nb.hasty, nb.small)
+    ran = [nb.relay.source.split("\n")[step.line - 1].strip()[:5] for step in nb.traced.steps]
+    waits_and_copies = [each for each in ran if each in ("empty", "load_", "y[t] ")]
+    assert waits_and_copies[:7] == [*["empty", "load_"] * 2, "empty", "y[t] ", "y[t] "]
     assert not nb.traced.faults and nb.stuck.detail == "deadlock"
     assert "phase 1 of `full[0]`" in nb.stuck.message  # which is turn 2
     assert "phase 0 of `empty[0]`" in nb.stuck.message
