@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from warpbook.judge import judging, large_sizes, trial
+from warpbook.judge import judging, large_sizes, spot_check, trial
 from warpbook.judge.verdict import Verdict
 from warpbook.models import Tiling
 from warpbook.system import device, gpu_lock, isolation, settings
@@ -144,6 +144,7 @@ def no_judge(monkeypatch):
     """Every answer passes unread: for a test of a whole notebook's measurements."""
     passing = SimpleNamespace(run=lambda *_, **__: Verdict("passed", "It was not judged."))
     monkeypatch.setattr(judging, "isolation", passing)
+    monkeypatch.setattr(spot_check, "_verdict", passing.run)
 
 
 @pytest.fixture

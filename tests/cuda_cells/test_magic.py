@@ -157,6 +157,14 @@ def test_a_failed_cell_forgets_a_renamed_kernel_and_spares_its_namesake(shell):
     assert shell.user_ns.keys() & {"scale", "second", "sum_kernel"} == {"scale"}
 
 
+def test_a_cell_that_only_calls_a_namesake_leaves_the_kernel_alone(shell):
+    run(shell, f"%%cuda\n{SCALE}")
+    calls = "Sizer s; *x = s.scale(1) + (&s)->scale(2); s.scale(3);"
+    struct = "struct Sizer { struct { float operator()(int n) { return n; } } scale; };"
+    run(shell, f"%%cuda\n{struct}\n__global__ void other(float* x) {{ {calls} }}")
+    assert {"scale", "other"} <= shell.user_ns.keys()
+
+
 @pytest.mark.parametrize("name", ["sum", "lambda", "check"])
 def test_a_kernel_does_not_take_a_name_that_python_has(shell, name):
     shell.user_ns["check"] = check

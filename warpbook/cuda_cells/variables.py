@@ -9,7 +9,8 @@ from warpbook.errors import WarpbookError
 from warpbook.kernel import Kernel
 
 # Whatever may be meant as a function, since a slip can hide a kernel from `text.sections`.
-_FUNCTION = re.compile(r"(?<=\bvoid\s)\s*(\w+)|(\w+)\s*\(")
+# A name that starts a statement, or follows an operator, is being called.
+_FUNCTION = re.compile(r"(?<=\bvoid\s)\s*(\w+)|(?<=[\w)])\s+(?<!return )(\w+)\s*\(")
 
 
 def choose(cell: Cell, namespace: Mapping[str, object]) -> dict[str, str]:
