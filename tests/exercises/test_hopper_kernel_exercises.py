@@ -59,6 +59,7 @@ SLIPS = {
         "no release": ([("empty[stage].arrive();", "")], "hang", "release each stage"),
         "one arrival": ([("init(64)", "init(1)")], "barrier", "one from each consumer"),
         "no wait for empty": ([("empty[stage].wait((lap + 1) % 2);", "")], "race", "`empty"),
+        "one stage": ([("STAGES = 3", "STAGES = 1")], "rule", "Keep `STAGES = 3`"),
         "all the stages' bytes": ([("sizeof(tiles[stage])", "sizeof(tiles)")], "hang", "one stage"),
     },
     OVERLAP: {

@@ -20,6 +20,16 @@ _COUNTS = (
 )
 _BYTES = "Announce the bytes of one stage: `sizeof(tiles[stage])`."
 
+
+def _several_stages(tokens: list[str]) -> str:
+    if " STAGES = 1 ;" not in " ".join(tokens):
+        return ""
+    return (
+        "The results are right, but with one stage the producer cannot copy while the consumers "
+        "add. Keep `STAGES = 3`, and take each parity from the lap."
+    )
+
+
 EXERCISE = Exercise(
     "hopper_1_ring",
     "column_sums",
@@ -28,7 +38,7 @@ EXERCISE = Exercise(
     budgets=(
         Budget("barriers", 3, "After the start, the two sides meet only at `full` and `empty`."),
     ),
-    rules=(without("Ring", hint="Write its waits and arrivals yourself."),),
+    rules=(without("Ring", hint="Write its waits and arrivals yourself."), _several_stages),
     sass_rules=(tma_loads,),
     fault_hints={
         "uninitialised": "A consumer waits on `full[stage]` before it reads.",

@@ -27,7 +27,7 @@ extern "C" __global__ void gemm(int M, int N, int K,
     for (int step = 0; step * 64 < K; ++step) {
       const Stage& stage = ring.take(step);
       multiply(sums, stage.As, 0, stage.Bs, step > 0);
-      wait_for_multiplies<0>(sums);  // Your code: change this line and the next, and add one.
+      wait_for_multiplies<0>(sums);  // Your code: change this line and the next, and add a line.
       ring.release(step);
     }
     store_floats(sums, C, M, N, {row, col});

@@ -65,6 +65,7 @@ def test_hopper_1():
     gains = {rung: ours[rung - 1] - ours[rung - 2] for rung in range(2, 8)}
     assert set(sorted(gains, key=gains.get)[-2:]) == {3, 5}
     assert max(gains[2], gains[6]) < 0.02 * peer
+    assert ours[3] < 0.95 * peer and ours[4] > 0.98 * peer  # rung 5 reaches cuBLAS
     lonely, first, second = speeds(nb.alone)
     assert first > 2 * lonely and second == pytest.approx(first, rel=0.1)
 
@@ -103,4 +104,5 @@ def test_hopper_2():
         assert speed["d 64, causal"] < speed["d 64"] < speed["d 128, causal"] < speed["d 128"]
 
     exponentials = [count for name, count in nb.runs if name == "MUFU.EX2"]
+    assert sum(exponentials) == 64 + 2
     assert exponentials[0] < exponentials[1]  # most have moved past the second wait
