@@ -66,6 +66,39 @@ def test_a_slip_in_a_cluster_is_named(old, new, detail, words):
     assert first.detail == detail and re.search(words, first.message), first
 
 
+SHARE = """#include "mbarrier.cuh"
+extern "C" __global__ void __cluster_dims__(2, 1, 1) k(float* x, float* y) {
+  __shared__ alignas(16) float tile[32]; __shared__ Barrier full;
+  const int t = threadIdx.x;
+  if (t == 0) { full.init(1); full.arrive_expecting(128); }
+  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+  if (t == 0 && blockIdx.x == 0) asm volatile("{ .reg .b32 to; mapa.shared::cluster.u32 to, %0, 0;"
+    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
+    ".multicast::cluster [to], [%1], 128, [%2], 3; }"
+    :: "r"(shared_address(tile)), "l"(x), "r"(shared_address(&full)) : "memory");
+  full.wait(0);
+  y[32 * blockIdx.x + t] = tile[t];
+  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+}"""
+TO_NEIGHBOUR = {"%0, 0;": "%0, 1;", ".multicast::cluster": "", ", 3;": ";"}
+
+
+@pytest.mark.parametrize(
+    ("edits", "detail", "words"),
+    [
+        ({", 3;": ", 1;"}, "missing-bytes", "multicast at line 10 leaves this block out.* 0b1\\."),
+        ({" && blockIdx.x == 0": ""}, "early-refill", "both count towards one phase"),
+        (TO_NEIGHBOUR, "bad-copy", "must be in the block that receives"),
+    ],
+)
+def test_a_slip_in_a_copy_to_a_neighbour_is_named(edits, detail, words):
+    source = SHARE
+    for old, new in edits.items():
+        source = source.replace(old, new)
+    first = Kernel(source, "k").emulate(2, 32, floats()).faults[0]
+    assert first.detail == detail and re.search(words, first.message), first
+
+
 def test_a_grid_must_be_whole_clusters():
     with pytest.raises(LaunchError, match="its x to be a multiple of 2"):
         swap().emulate(3, 32, floats())

@@ -87,6 +87,48 @@ def test_a_release_before_the_read_is_an_early_refill(order):
     assert first.lines == tuple(sorted(line_of(broken, each) for each in (read, "fetch(stages")))
 
 
+def test_threads_that_only_wait_for_the_rest_do_not_hide_the_cause():
+    body = ORDERS["producer first"].replace("(lap + 1) % 2", "lap % 2") + "__syncthreads();"
+    (fault,) = kernel(body, before=BULK).emulate(1, 96, floats()).faults
+    assert fault.detail == "wrong-parity"
+    assert re.search(r"empty\[0\].*come to that barrier. Nobody goes first", fault.message)
+
+
+@pytest.mark.parametrize(
+    ("count", "rest", "detail", "words"),
+    [
+        (0, "gate.arrive();", "bad-count", "a count of 0"),
+        (1 << 20, "gate.arrive();", "bad-count", "a count of 1,048,576"),
+        (31, "gate.arrive();", "extra-arrivals", "up to thread 31 .* 32 arrivals.* too low"),
+        (33, "gate.arrive(); gate.arrive();", "extra-arrivals", "second time .* a lap ahead"),
+        (32, "gate.arrive(); DROP; gate.arrive();", "extra-arrivals", "no more arrivals"),
+    ],
+)
+def test_a_count_that_does_not_fit_the_arrivals_is_named(count, rest, detail, words):
+    drop = 'asm volatile("mbarrier.arrive_drop.b64 _, [%0];" :: "l"(&gate))'
+    body = f"__shared__ Barrier gate; if (t == 0) gate.init(count);\n__syncthreads(); {rest}"
+    made = kernel(body.replace("DROP", drop), "int count", BULK)
+    (fault,) = made.emulate(1, 32, (count,)).faults
+    assert fault.detail == detail and re.search(words, fault.message), fault
+
+
+def test_two_wrappers_on_one_line_both_blame_that_line():
+    wrappers = """__device__ void start(long* at, int count) {
+      asm("mbarrier.init.b64 [%0], %1;" :: "l"(at), "r"(count));
+    }
+    __device__ void end(long* at) { asm("mbarrier.inval.b64 [%0];" :: "l"(at)); }"""
+    made = kernel("__shared__ long gate; start(&gate, t); end(&gate);  // here", before=wrappers)
+    assert made.emulate(1, 1, floats()).faults[0].lines == marked(made)
+
+
+def test_a_breakpoint_is_a_trap():
+    """CUTLASS's pipelines check their roles with one."""
+    made = kernel('if (t == 32) asm volatile("brkpt;");  // here')
+    assert made.emulate(1, 32, floats()).faults == ()
+    (fault,) = made.emulate(1, 33, floats()).faults
+    assert (fault.kind, fault.lines) == ("assert", marked(made))
+
+
 def test_a_deadlock_says_who_waits_for_what():
     (fault,) = ring("producer first", "init(32)", "init(33)").emulate(1, 64, floats()).faults
     assert re.search(r"Thread 32 .*phase 0 .*lacks 1 of its 33 arrivals", fault.message)

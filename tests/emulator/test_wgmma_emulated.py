@@ -30,6 +30,7 @@ extern "C" __global__ void __launch_bounds__(128) k(const bf16* x, float* y) {
 }"""
 DOUBLE = "for (int i = 0; i < 64; ++i) sums.c[i] *= 2;\n"
 BARE = "wgmma<true>(sums.c, describe(A, 0, 0), describe(B, 0, 0), true);\n"
+REFILL = "__syncthreads(); *A.at(t % 64, t / 64 * 8) = 0;"
 WAIT = "wait_for_multiplies<0>(sums);"
 
 
@@ -54,11 +55,12 @@ def test_a_product_of_tiles_that_threads_wrote():
         ("MORE", f"begin_multiplies();{BARE}{WAIT}", "unwaited-multiply", "not been committed"),
         ("MORE", f"{DOUBLE}{BARE}commit_multiplies();{WAIT}", "wgmma-fence", "wgmma.fence"),
         ("show_writes_to_tma();", "", "proxy-fence", "fence.proxy.async"),
-        (WAIT, f"__syncthreads(); *A.at(t % 64, t / 64 * 8) = 0; {WAIT}", "early-refill", "wgmma"),
+        (WAIT, REFILL + WAIT, "early-refill", "wgmma"),
         ("__syncthreads();", "", "", "no __syncthreads"),
         ("i < 64 * 128;", "i < 63 * 128;", "", "has not been written"),
         ("A, 0, B", "A, t / 64 * 8, B", "", "another descriptor"),
-        ("A, 0, B", "A, 32, B", "", "starts a wgmma on .*has 8,192 bytes"),
+        ("A, 0, B", "A, 32, B", "", "operand A .*has 8,192 bytes.*offset of 1,024"),
+        ("MORE", f"begin_multiplies();{BARE}{WAIT}{REFILL}", "early-refill", "not been committed"),
     ],
 )
 def test_a_slip_round_a_wgmma_is_named(old, new, detail, words):

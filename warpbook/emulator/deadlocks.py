@@ -5,11 +5,19 @@ from typing import NoReturn
 
 from warpbook.emulator import warp_sync
 from warpbook.emulator.faults import at
-from warpbook.emulator.instructions.decoding import Barrier, Collective, Lack, Wait
+from warpbook.emulator.instructions.decoding import (
+    HELD_UP,
+    UNTOUCHED,
+    Barrier,
+    Collective,
+    Lack,
+    Wait,
+)
 from warpbook.emulator.tasks import Task
 
 _MOST_NAMED = 4
 _CAUSES = ("missing-bytes", "wrong-parity")  # a waiter with one of these holds up the rest
+_RANKS = dict.fromkeys(_CAUSES, 0) | {HELD_UP: 2}  # in the message. Any other is 1
 
 
 def report(blocked: Iterable[Task]) -> NoReturn:
@@ -31,7 +39,7 @@ def _report_waits(tasks: list[Task]) -> NoReturn:
         for _, threads in own.by(own.warp):
             lack = _lack(task.only(threads))
             found.setdefault((task.line, lack.detail), (batch.slot(threads, 0), lack))
-    waiters = sorted(found.items(), key=lambda each: (each[0][1] not in _CAUSES, each[1][0]))
+    waiters = sorted(found.items(), key=lambda each: (_RANKS.get(each[0][1], 1), each[1][0]))
     named, details = waiters[:_MOST_NAMED], [detail for (_, detail), _ in waiters]
     sentences = [
         f"{batch.faults.who(slot)} waits {at(line)} {lack.words}".replace("thread", "Thread", 1)
@@ -42,7 +50,7 @@ def _report_waits(tasks: list[Task]) -> NoReturn:
     if detail != "missing-bytes" and (slip := batch.clocks.blame_parity(None)):
         detail, lines = slip.detail, [*lines, *slip.lines]
         sentences.append(slip.words)
-    elif len(details) > 1 and set(details) == {"untouched"}:
+    elif details.count(UNTOUCHED) > 1 and set(details) <= {UNTOUCHED, HELD_UP}:
         detail = "wrong-parity"
         sentences.append(
             "Nobody goes first. A wait for parity 1 passes at once on a new barrier, which is how "
@@ -57,8 +65,8 @@ def _lack(task: Task) -> Lack:
     if isinstance(action, Wait):
         return action.lacks(task.group)
     if isinstance(action, Collective):
-        return Lack(f"for the rest of its {'warpgroup' if action.warps > 1 else 'warp'}")
-    return Lack("for others to come to that barrier")
+        return Lack(f"for the rest of its {'warpgroup' if action.warps > 1 else 'warp'}", HELD_UP)
+    return Lack("for others to come to that barrier", HELD_UP)
 
 
 def _report_barrier(tasks: list[Task]) -> NoReturn:

@@ -15,7 +15,10 @@ _FOR_NEIGHBOURS = (
     "A block's shared memory ends with it, so it must wait for its neighbours first: on an "
     "mbarrier, or at a barrier of the cluster"
 )
-_FOR_COPIES = "A block's shared memory ends with it, so one of its threads must wait for that copy"
+_FOR_COPIES = (
+    "A block's shared memory ends with it, so one of its threads must wait for that copy: on its "
+    "barrier, or for a store, with a commit and then a `wait_group`"
+)
 
 
 class _Use(NamedTuple):

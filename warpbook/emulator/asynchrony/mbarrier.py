@@ -40,6 +40,7 @@ class Sent(NamedTuple):
 class Phase:
     number: int
     due: int  # arrivals
+    arrived: int = 0  # the threads, a bit each
     promises: list[Sent] = field(default_factory=list)
     copies: list[Sent] = field(default_factory=list)
     landings: list[Callable[[], None]] = field(default_factory=list)
@@ -60,6 +61,7 @@ class MBarrier:
         self.place, self.count, self.line, self.tag = place, count, line, tag
         self.phase = Phase(0, count)
         self.has_had_copies = False
+        self.left_out_by: tuple[int, int] | None = None  # the line and the mask of a multicast
         self.informed = 0  # the threads that are known to come after the init, a bit each
         self._batch = batch
         self._known: Values | None = None  # by all the phases that have ended
@@ -78,6 +80,7 @@ class MBarrier:
             self._refuse_arrivals(threads, count, line)
         phase.known = np.maximum(phase.known, self._batch.clocks.knowledge(threads.warps))
         phase.due -= count
+        phase.arrived |= threads.bits * (count > 0)
         self.count -= count * drops
         self._changed()
         return phase
@@ -142,20 +145,37 @@ class MBarrier:
     def _refuse_arrivals(self, threads: Threads, count: int, line: int) -> NoReturn:
         batch, phase, slot = self._batch, self.phase, self._batch.slot(threads, 0)
         lead = f"{batch.faults.who(slot)} arrives on {self.place} {at(line)}"
-        if phase.due:
-            message = (
-                f"{lead} with others, {count:,} in all, but its phase {phase.number} needs only "
-                f"{phase.due:,}. The count that it is given {at(self.line)} must be the number of "
-                "threads that arrive in each phase."
-            )
-        else:
+        if not phase.due and phase.sent < phase.promised:
             message = (
                 f"{lead}, but its phase {phase.number} has had all its arrivals, and still lacks "
                 f"{phase.promised - phase.sent:,} bytes. Nobody may arrive until it has ended."
             )
-        lines = [line, self.line if phase.due else phase.promises[0].line]
-        detail = "extra-arrivals" if phase.due else "missing-bytes"
-        batch.faults.stop("barrier", lines, [slot], message, detail)
+            lines = [line, phase.promises[0].line]
+            batch.faults.stop("barrier", lines, [slot], message, "missing-bytes")
+        what, advice = self._too_many(threads, count)
+        own = Slip("extra-arrivals", advice, (self.line,))
+        slip = batch.clocks.blame_parity(threads.slot.tolist()) or own
+        message = f"{lead}{what}. {slip.words}."
+        batch.faults.stop("barrier", [line, *slip.lines], [slot], message, slip.detail)
+
+    def _too_many(self, threads: Threads, count: int) -> tuple[str, str]:
+        """What happened, and what to look at."""
+        phase, given = self.phase, f"the count that it is given {at(self.line)}"
+        if not self.count:
+            return ", but it expects no more arrivals", "`arrive_drop` has taken away all its count"
+        if phase.arrived >> int(threads.slot[0]) & 1:
+            return (
+                f" for the second time in its phase {phase.number}, which still lacks "
+                f"{phase.due:,} of its {self.count:,} arrivals",
+                f"Either {given} is too high, or this thread has run a lap ahead, past another "
+                "barrier whose count is too low",
+            )
+        others = f" with others up to {self._batch.who(int(threads.slot[-1]))}"
+        return (
+            f"{others * (threads.count > 1)}, making {count:,} arrivals, but its phase "
+            f"{phase.number} needs only {phase.due:,}",
+            f"Either {given} is too low, or some of them should not arrive in this phase",
+        )
 
     def _refuse_bytes(self) -> NoReturn:
         batch, phase = self._batch, self.phase

@@ -16,6 +16,7 @@ from warpbook.emulator.threads import Threads, Values
 from warpbook.models.hardware import WARP
 
 SIZE = 8
+_MOST_ARRIVALS = (1 << 20) - 1
 _INTACT = b"mbarrier"  # what its bytes hold, to show if something writes over them
 
 
@@ -45,12 +46,17 @@ class MBarriers:
         keys = threads.block << 32 | region.address + offsets
         for key, makers in threads.by(keys):
             first = int((keys == key).argmax())
-            place, count = (
-                Place(key >> 32, region, int(offsets[first])),
-                threads.each(counts)[first],
-            )
+            place = Place(key >> 32, region, int(offsets[first]))
+            if not 1 <= (count := int(threads.each(counts)[first])) <= _MOST_ARRIVALS:
+                slot = access.slot(first)
+                message = (
+                    f"{batch.faults.who(slot)} gives {place} a count of {count:,} "
+                    f"{at(access.line)}. That is the number of arrivals in each phase, from 1 to "
+                    f"{_MOST_ARRIVALS:,}. A copy's bytes are promised apart from it."
+                )
+                batch.faults.stop("barrier", [access.line], [slot], message, "bad-count")
             tag = access.time << TIME_SHIFT | access.slot(first)
-            self.by_address[key] = MBarrier(batch, place, int(count), access.line, tag)
+            self.by_address[key] = MBarrier(batch, place, count, access.line, tag)
             self.by_address[key].informed = makers.bits
             batch.limits.charge(0, passes=10)
 
@@ -74,6 +80,13 @@ class MBarriers:
             if own.bits & ~barrier.informed:
                 self._check_informed(barrier, own, line)
             yield barrier, own
+
+    def note_multicast(self, block: int, address: int, mask: int, line: int) -> None:
+        """For the blocks of this one's cluster that it leaves out, in case they lack bytes."""
+        size = self._batch.geometry.cluster_size
+        for rank in (rank for rank in range(size) if not mask >> rank & 1):
+            if barrier := self.by_address.get((block - block % size + rank) << 32 | address):
+                barrier.left_out_by = (line, mask)
 
     def remove(self, barrier: MBarrier) -> None:
         place = barrier.place

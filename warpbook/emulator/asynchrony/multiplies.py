@@ -5,6 +5,7 @@ and no instruction but a copy or another wgmma may read one until that group has
 """
 
 from collections import defaultdict
+from functools import partial
 
 import numpy as np
 
@@ -20,8 +21,10 @@ WARPS = 4  # in a warpgroup
 _UNFINISHED = Slip(
     "early-refill",
     "with nothing to say that the wgmma has finished. Wait for its group first, and only then "
-    "release the stage or fill it again",
+    "release the stage, to every block that fills it. A refill must wait for that release",
 )
+_NEEDS_COMMIT = "It has not been committed, and a `wait_group` waits only for committed groups"
+_UNCOMMITTED = Slip("early-refill", f"while that wgmma may still be reading it. {_NEEDS_COMMIT}")
 
 
 class Multiplies:
@@ -60,7 +63,8 @@ class Multiplies:
         """That of the group which this warpgroup's next commit will close."""
         number = int(self.committed[first_warp]) + 1
         if number not in self.in_flight[first_warp]:
-            made = self._batch.clocks.timeline.completions.add(lambda *_: _UNFINISHED)
+            explain = partial(self._explain, first_warp, number)
+            made = self._batch.clocks.timeline.completions.add(explain)
             for warp in range(first_warp, first_warp + WARPS):
                 self.in_flight[warp][number] = (made, line)
         return self.in_flight[first_warp][number][0]
@@ -101,6 +105,9 @@ class Multiplies:
                 warp = int(warps[early.argmax()])
                 self._report(group, warp, int(tickets[register, warp]), line)
 
+    def _explain(self, warp: int, number: int, writes: bool) -> Slip:
+        return _UNFINISHED if number <= self.committed[warp] else _UNCOMMITTED
+
     def _of(self, group: Group, registers: list[int]) -> Values:
         function, needed = group.frame.function, max(registers, default=0) + 1
         tickets = self._tickets.get(function)
@@ -114,8 +121,7 @@ class Multiplies:
         slot = batch.slot(group.threads, int((group.threads.warp == warp).argmax()))
         later = int(self.committed[warp]) - ticket
         why = f"A `wait_group` that leaves at most {later} in flight must come first"
-        if later < 0:
-            why = "It has not been committed, and a `wait_group` waits only for committed groups"
+        why = why if later >= 0 else _NEEDS_COMMIT
         message = (
             f"{batch.faults.who(slot)} uses a sum {at(line)}, while the wgmma {at(started)} may "
             f"still be working on it. {why}."

@@ -31,6 +31,11 @@ _READ_TOO_SOON = Slip(
     "unwaited-copy",
     "which is the first to fill it. A reader must wait on the copy's barrier first",
 )
+_FILLED_TWICE = Slip(
+    "early-refill",
+    "and both count towards one phase of a barrier. Only one thread, of one block, may fill a "
+    "place, and it may do so again only once every reader has released it",
+)
 _NO_CLUSTER_BARRIER = Slip(
     "cluster-barrier",
     "with no barrier of the cluster between them. __syncthreads() orders only one block",
@@ -230,7 +235,9 @@ class Shadow:
         apart = (tag & SLOT) // slots != access.slot(thread) // slots
         writes = access.site.verb != "reads"
         if tag & ASYNC and (self._shared or not (apart and writes)):
-            return access.clocks.explain(tag, writes)
+            together = access.clocks.timeline.completion_of(np.array(tag)) == access.site.completion
+            is_twice = together and writes and self._shared
+            return _FILLED_TWICE if is_twice else access.clocks.explain(tag, writes)
         return _NO_CLUSTER_BARRIER if self._shared and apart and not access.site.starts else None
 
     def _report(self, access: Access, thread: int, tag: int, slip: Slip | None = None) -> Race:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import NoReturn
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from warpbook.emulator.asynchrony.bulk_groups import BulkGroups
 from warpbook.emulator.asynchrony.mbarrier import MBarrier
 from warpbook.emulator.asynchrony.mbarriers import MBarriers
 from warpbook.emulator.checks import uninitialised
-from warpbook.emulator.faults import at
 from warpbook.emulator.instructions import load_store
 from warpbook.emulator.instructions.atomics import OPERATIONS
 from warpbook.emulator.instructions.decoding import (
@@ -92,7 +90,7 @@ def _copy_bytes(
     transfer: Transfer, to: int, start: int, size: int, space: str, signal: list[int]
 ) -> None:
     if size % CHUNK:
-        _stop(transfer, "misaligned", f"of {size:,} bytes, which is not a multiple of {CHUNK}")
+        transfer.refuse("misaligned", f"of {size:,} bytes, which is not a multiple of {CHUNK}")
     offsets = np.arange(0, min(size, IN_BLOCK), CHUNK)
     if not signal:
         transfer.to_global(start + offsets, to + offsets)
@@ -122,7 +120,7 @@ def _store_box(transfer: Transfer, place: int, start: int, corner: list[int]) ->
     described, outer, inside, inner = _box(transfer, place, corner, start)
     if min(corner) < 0:
         why = "Only a load may start before the array"
-        _stop(transfer, "out-of-bounds", f"to a box whose corner is {_named(corner)}. {why}")
+        transfer.refuse("out-of-bounds", f"to a box whose corner is {_named(corner)}. {why}")
     replace(transfer, dtype=dtypes.named(described.element)).to_global(inner[inside], outer[inside])
 
 
@@ -133,20 +131,20 @@ def _box(
     region = transfer.group.batch.region(place)
     if region is not None and region.space == "local":
         why = "Declare the parameter `const __grid_constant__`, and pass it on by reference"
-        _stop(transfer, "out-of-bounds", f"with a thread's own copy of a tensor map. {why}")
+        transfer.refuse("out-of-bounds", f"with a thread's own copy of a tensor map. {why}")
     data = region.data[max(0, place - region.address) :] if region else np.zeros(0, np.uint8)
     if (described := TensorMap.decode(data[: tensor_maps.BYTES])) is None:
         why = "Take a `TensorMap` or a `TensorMapOf` as a parameter, and pass the array for it"
-        _stop(transfer, "out-of-bounds", f"with something that is not a tensor map. {why}")
+        transfer.refuse("out-of-bounds", f"with something that is not a tensor map. {why}")
     if len(corner) != len(described.axes):
         ranks = f"{len(corner)} coordinates, but its tensor map has {len(described.axes)}"
-        _stop(transfer, "out-of-bounds", f"with {ranks}")
+        transfer.refuse("out-of-bounds", f"with {ranks}")
     if past := shared % _BOX_BOUNDARY:
         why = f"A box must start on a multiple of {_BOX_BOUNDARY} there"
-        _stop(transfer, "misaligned", f"{past} bytes past a boundary in shared memory. {why}")
+        transfer.refuse("misaligned", f"{past} bytes past a boundary in shared memory. {why}")
     if corner[0] * described.item % CHUNK:
         why = f"That must be a multiple of {CHUNK // described.item}, which is {CHUNK} bytes"
-        _stop(transfer, "misaligned", f"of a box that starts at column {corner[0]}. {why}")
+        transfer.refuse("misaligned", f"of a box that starts at column {corner[0]}. {why}")
     outer, inside = described.chunks(corner)
     inner = swizzled(shared + CHUNK * np.arange(len(outer)), described.swizzle)
     return described, outer, inside, inner
@@ -169,7 +167,9 @@ def _receivers(
     batch, sender = transfer.group.batch, transfer.group.threads.sets.of(1 << transfer.slot)
     places = [(barrier, addresses)]
     if mask is not None:
-        own = int(sender.block[0]) % batch.geometry.cluster_size
+        block = int(sender.block[0])
+        batch.part(MBarriers).note_multicast(block, barrier & IN_BLOCK, mask, transfer.line)
+        own = block % batch.geometry.cluster_size
         ranks = sorted((rank for rank in range(16) if mask >> rank & 1), key=lambda r: r != own)
         places = [
             (barrier & IN_BLOCK | rank << RANK_SHIFT, addresses & IN_BLOCK | rank << RANK_SHIFT)
@@ -184,13 +184,6 @@ def _receivers(
 
 def _named(corner: list[int]) -> str:
     return f"({', '.join(map(str, corner))})"
-
-
-def _stop(transfer: Transfer, kind: str, how: str) -> NoReturn:
-    batch, line = transfer.group.batch, transfer.line
-    message = f"{at(line)}, {batch.who(transfer.slot)} starts a copy {how}."
-    slots = [batch.clocks.first_slot + transfer.slot]
-    batch.faults.stop(kind, [line], slots, message, "bad-copy")
 
 
 @handles("st.async", "red.async")

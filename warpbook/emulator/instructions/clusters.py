@@ -2,7 +2,15 @@
 
 from warpbook.emulator.asynchrony.cluster_barriers import ClusterBarriers
 from warpbook.emulator.instructions import load_store
-from warpbook.emulator.instructions.decoding import U32, Decoding, Lack, Step, Wait, handles
+from warpbook.emulator.instructions.decoding import (
+    HELD_UP,
+    U32,
+    Decoding,
+    Lack,
+    Step,
+    Wait,
+    handles,
+)
 from warpbook.emulator.memory.layout import IN_BLOCK, RANK_SHIFT
 from warpbook.emulator.registers import Group
 from warpbook.emulator.threads import Values
@@ -17,7 +25,7 @@ def cluster_barrier(d: Decoding) -> Step | Wait:
 
     def lacks(group: Group) -> Lack:
         late = group.batch.part(ClusterBarriers).latecomer(int(group.threads.slot[0]))
-        return Lack(f"for its cluster, but {group.batch.who(late)} has not arrived")
+        return Lack(f"for its cluster, but {group.batch.who(late)} has not arrived", HELD_UP)
 
     return Wait(
         lambda group: group.batch.part(ClusterBarriers).ready(group.threads),

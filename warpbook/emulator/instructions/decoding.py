@@ -70,6 +70,11 @@ class Wait:
     may_give_up: bool = False
 
 
+# Two details that only `deadlocks` sees.
+UNTOUCHED = "untouched"  # the wait is on an mbarrier that nobody has arrived on
+HELD_UP = "held-up"  # it is for other threads to come to the same place
+
+
 class Lack(NamedTuple):
     words: str  # that follow "waits at line 7"
     detail: str = "deadlock"  # for Fault.detail

@@ -10,6 +10,7 @@ from warpbook.emulator.instructions.decoding import (
     BOOL,
     U32,
     U64,
+    UNTOUCHED,
     Decoding,
     Lack,
     Reader,
@@ -152,14 +153,19 @@ def _lack(barrier: MBarrier, threads: Threads) -> Lack:
     if not phase.due:
         line = phase.promises[0].line
         words += f", but only {phase.sent:,} of the {phase.promised:,} bytes promised {at(line)}"
-        return Lack(f"{words} were ever sent", "missing-bytes", (line,))
+        words, lines = f"{words} were ever sent", [line]
+        if barrier.left_out_by:
+            line, mask = barrier.left_out_by
+            words += f". The multicast {at(line)} leaves this block out: its mask is {mask:#b}"
+            lines.append(line)
+        return Lack(words, "missing-bytes", tuple(lines))
     count = f"{phase.due:,} of its {barrier.count:,} arrivals"
     words += f", and that still lacks {count if barrier.count > 1 else 'its one arrival'}"
     if phase.number > (barrier.last_seen_by(threads) or 0):
         missed = f"It never saw phase {phase.number - 1} end, so check its parity"
         return Lack(f"{words}. {missed}", "wrong-parity")
     is_new = (phase.number, phase.due) == (0, barrier.count)
-    return Lack(words, "untouched" if is_new else "deadlock")
+    return Lack(words, UNTOUCHED if is_new else "deadlock")
 
 
 @handles("fence.proxy")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from warpbook.emulator.asynchrony.bulk_groups import BulkGroups
 from warpbook.emulator.asynchrony.lifetimes import Lifetimes
 from warpbook.emulator.asynchrony.mbarrier import MBarrier, Sent
 from warpbook.emulator.checks import uninitialised
+from warpbook.emulator.faults import at
 from warpbook.emulator.instructions import load_store
 from warpbook.emulator.instructions.atomics import OPERATIONS
 from warpbook.emulator.instructions.decoding import U64
@@ -53,6 +54,9 @@ class Transfer:
         width = sum(uninitialised.parts(each)[0].itemsize for each in elements)
         site = replace(self._target("shared", completion), width=width, in_cluster=True)
         started = load_store.start_store(self.group, threads, site, addresses, elements)
+        if any((access.threads.block != barrier.place.block).any() for access, _ in started):
+            why = "The barrier must be in the block that receives the bytes"
+            self.refuse("barrier", f"to one block, and names {barrier.place} of another. {why}")
         for access, bits in () if self.operation else started:
             access.write(
                 [np.full(b.itemsize, regions.POISON, np.uint8).view(b.dtype) for b in bits]
@@ -73,6 +77,12 @@ class Transfer:
                 self.group, self._pieces(targets), site, targets, words
             )
             bulk.landings.append(self._landing(started))
+
+    def refuse(self, kind: str, how: str) -> NoReturn:
+        batch = self.group.batch
+        message = f"{at(self.line)}, {batch.who(self.slot)} starts a copy {how}."
+        slots = [batch.clocks.first_slot + self.slot]
+        batch.faults.stop(kind, [self.line], slots, message, "bad-copy")
 
     def _pieces(self, addresses: Values) -> Listed:
         self.group.batch.limits.charge(len(addresses), passes=40)

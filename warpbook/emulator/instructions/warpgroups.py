@@ -1,6 +1,6 @@
 """What four warps do together: wgmma, and setmaxnreg."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -38,6 +38,11 @@ from warpbook.models.hardware import WARP
 
 _THREADS = WARPS * WARP
 _WHOLE_WARP = np.array([0xFFFFFFFF], np.uint32)
+_ORDERINGS: dict[str, Callable[..., None]] = {
+    "fence": Multiplies.fence,
+    "commit_group": Multiplies.commit,
+    "wait_group": Multiplies.wait,
+}
 
 Matrices = tuple[Values, Values | None]  # [warpgroup, row, column], and a mark for each if any
 
@@ -52,12 +57,10 @@ def _number(operand: Operand) -> int:
 def order_multiplies(d: Decoding) -> Collective:
     d.need("sync")
     d.need("aligned")
-    kind = d.instruction.opcode.split(".")[1]
-    act: Any = {"fence": Multiplies.fence, "commit_group": Multiplies.commit}.get(kind)
-    allowed = list(map(_number, d.operands))
+    act, allowed = _ORDERINGS[d.instruction.opcode.split(".")[1]], list(map(_number, d.operands))
 
     def compute(group: Group) -> list[Values]:
-        (act or Multiplies.wait)(group.batch.part(Multiplies), group.threads, *allowed)
+        act(group.batch.part(Multiplies), group.threads, *allowed)
         return []
 
     return Collective(None, [], compute, [])
@@ -93,6 +96,7 @@ class _SharedOperand:
     def _words(self, group: Group, first: int, descriptor: int, line: int) -> list[Values]:
         """Each warp reads its own rows of A. All of them read B, and each is checked on a part."""
         addresses = descriptors.chunks(descriptor, self.length, self.transposed)
+        self._check_reach(group, first, descriptor, int(addresses.max()) + CHUNK, line)
         places = np.arange(addresses.size)
         if self.is_a:
             places //= 2 if self.transposed else addresses.size // WARPS
@@ -101,6 +105,20 @@ class _SharedOperand:
         site = replace(self.site, completion=completion)
         group.batch.limits.charge(addresses.size, passes=30)
         return load_store.load(group, readers, site, addresses.ravel(), 0, U64)
+
+    def _check_reach(self, group: Group, first: int, descriptor: int, end: int, line: int) -> None:
+        """An operand must end in the variable that it starts in."""
+        batch, start = group.batch, descriptors.start_of(descriptor)
+        region = batch.region(start)
+        if region and region.address <= start < region.address + region.size < end:
+            message = (
+                f"{batch.who(first)} starts a wgmma on {region.spot(start - region.address)} "
+                f"{at(line)}, and its operand {'A' if self.is_a else 'B'} reaches byte "
+                f"{end - region.address:,}, but `{region.name}` has {region.size:,} bytes. The "
+                f"descriptor has {descriptors.in_words(descriptor)}."
+            )
+            slots = [batch.clocks.first_slot + first]
+            batch.faults.stop("out-of-bounds", [line], slots, message)
 
     def _arranged(self, words: Sequence[Values], dtype: Any) -> Values:
         """From each warpgroup's two halves of every chunk."""
@@ -142,12 +160,8 @@ def multiply(d: Decoding) -> Collective:
     inputs = [d.reader(d.operands[2], U64), d.reader(d.operands[3], BOOL), *left]
 
     def compute(group: Group, right: Values, adds: Values, *rest: Values) -> list[Values]:
-        batch, threads, given, old = (
-            group.batch,
-            group.threads,
-            rest[: len(left)],
-            rest[len(left) :],
-        )
+        batch, threads = group.batch, group.threads
+        given, old = rest[: len(left)], rest[len(left) :]
         batch.clocks.join_lanes(threads, _WHOLE_WARP)
         batch.part(Multiplies).start(group, held[:count], held[count:], d.line or group.frame.line)
         a, a_marks = (

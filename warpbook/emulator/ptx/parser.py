@@ -49,6 +49,7 @@ class _Parser(Tokens):
         self.own_file = own_file
         self.lines: tuple[int, ...] = ()
         self.in_header = self.located = False
+        self.inlined_from = ""
         self.has_debug_info = ".debug_info" in ptx
         self.is_unoptimised = bool(re.search(r"^\.target .*\bdebug\b", ptx, re.M))
         self.places: dict[tuple[int, ...], tuple[int, ...]] = {}  # each .loc so far, as its lines
@@ -190,6 +191,7 @@ class _Parser(Tokens):
             self.places[here] = own(here) + callers
             self.lines = self.places[here] or self.lines
             self.in_header, self.located = not own(here), True
+            self.inlined_from = directive.partition("function_name")[2].partition(",")[0]
 
     def label(self, place: int) -> None:
         name, label = self.take(), Label([place])
@@ -222,7 +224,9 @@ class _Parser(Tokens):
         opcode = self.take()
         while self.peek().startswith(".") or self.peek() == ":":  # as in `ld.global .f32`
             opcode += self.take()
+        opcode = "trap" if opcode == "brkpt" else opcode  # as it is with no debugger
         made = Instruction(opcode, (), None, self.lines, self.in_header, line, self.located)
+        made.inlined_from = self.inlined_from
         self.located = False
         jumps = made.root in ("bra", "brx")
         operands: list[Operand] = []

@@ -67,6 +67,7 @@ class Instruction:
     in_header: bool = False  # whether its own line is in another file
     ptx_line: int = 0  # by which the machine code names it
     opens_statement: bool = False  # it is the first after a `.loc`
+    inlined_from: str = ""  # a label for the function that its own line is in
 
     @property
     def root(self) -> str:

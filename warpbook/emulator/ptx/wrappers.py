@@ -12,11 +12,11 @@ _WRAPPED = ("mbarrier", "wgmma", "cp.async.bulk", "cp.reduce", "st.async", "barr
 
 
 def use_callers_lines(function: Function) -> None:
-    by_call: dict[tuple[int, ...], list[Instruction]] = defaultdict(list)
+    by_call: dict[tuple[tuple[int, ...], str], list[Instruction]] = defaultdict(list)
     for each in function.body:
         if each.opcode.startswith(_WRAPPED) and len(each.lines) > 1:
-            by_call[each.lines[1:]].append(each)
-    for call, made in by_call.items():
+            by_call[each.lines[1:], each.inlined_from].append(each)
+    for (call, _), made in by_call.items():
         is_one = len({each.line for each in made}) == 1 or all(map(flow.awaits_phase, made))
         if is_one and not any(each.in_header for each in made):
             for each in made:
