@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from emulating import BULK, floats, kernel, marked
 
-from warpbook.errors import NoEstimateError
+from warpbook.errors import CompileError, NoEstimateError
 
 pytestmark = pytest.mark.usefixtures("nvrtc")
 
@@ -224,3 +224,24 @@ def test_a_wait_can_outlast_another_warps_spin_on_a_later_block():
 def test_there_is_no_estimate_of_what_the_model_lacks():
     with pytest.raises(NoEstimateError, match="the time of TMA is not modelled"):
         ring("in step").estimate(1, 64, floats())
+
+
+def test_a_constant_count_of_zero_is_refused_before_it_can_crash_ptxas():
+    none = kernel("__shared__ Barrier gate; if (t == 0) gate.init(0);", before=BULK)
+    with pytest.raises(CompileError, match="a count of 0"):
+        none.compile()
+
+
+@pytest.mark.parametrize(("place", "details"), [("t", []), ("t / 2", ["early-refill"])])
+def test_every_thread_may_start_a_copy_of_its_own(place, details):
+    body = f"""__shared__ alignas(16) float tile[64][8]; __shared__ Barrier full[2];
+    if (t < 2) full[t].init(32);
+    __syncthreads();
+    full[t / 32].arrive_expecting(32);
+    fetch(tile[{place}], x + 8 * (63 - t), 32, full[t / 32]);
+    full[0].wait(0); full[1].wait(0);
+    for (int i = t; i < 512; i += 64) y[i] = tile[i / 8][i % 8];"""
+    x, y = floats(512)
+    faults = kernel(body, before=BULK).emulate(1, 64, (x, y)).faults
+    assert [fault.detail for fault in faults][:1] == details
+    assert details or (y == x.reshape(64, 8)[::-1].ravel()).all()

@@ -78,3 +78,13 @@ def advice(log: str, not_found: Sequence[str]) -> str:
     if not_found and unexplained and any(e.places[0][0] != NAME_MAP for e in found):
         said.append(f"{libraries.absent(not_found)} If the kernel needs it, {libraries.FIND_IT}.")
     return ADVICE + " ".join(dict.fromkeys(filter(None, said))) if any(said) else ""
+
+
+def has_barrier_of_none(ptx: str) -> bool:
+    """Whether an mbarrier's count is the constant 0. ptxas takes its process down with that."""
+    for function in ptx.split("\n}\n") if "mbarrier.init" in ptx else ():
+        for count in re.findall(r"mbarrier\.init[^;]*\],\s*(%?\w+)\s*;", function):
+            made = re.findall(rf"(\w+)[\w.]*\s+{count},\s*([^;]*);", function)
+            if count == "0" or set(made) == {("mov", "0")}:
+                return True
+    return False

@@ -8,7 +8,7 @@ import functools
 import re
 from dataclasses import dataclass
 
-from warpbook.compiler import nvrtc, symbols, text
+from warpbook.compiler import diagnostics, nvrtc, symbols, text
 from warpbook.compiler.unit import Unit
 from warpbook.errors import CompileError
 from warpbook.models.boxes import Box
@@ -158,6 +158,13 @@ def inspect(unit: Unit, name: str, arch: str, constants: tuple[str, ...] = ()) -
         output = nvrtc.run(unit, name, arch.replace("sm_", "compute_"), tail=tail)
     except CompileError as error:
         raise _explain(unit, name, arch, constants, error) from None
+
+    if diagnostics.has_barrier_of_none(output.ptx):
+        raise CompileError(
+            f"{unit.filename} initialises a barrier with a count of 0, which would crash the "
+            "compiler. The count is the number of arrivals in each phase, so it is at least 1: the "
+            "thread that promises a copy's bytes arrives too."
+        )
 
     reported = re.findall(r"// warpbook parameter ([-\d ]+)", output.ptx)
     facts = [[int(word) for word in line.split()] for line in reported]

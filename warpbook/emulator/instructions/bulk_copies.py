@@ -34,6 +34,7 @@ from warpbook.models import dtypes
 from warpbook.models.boxes import CHUNK, swizzled
 
 _BOX_BOUNDARY = 128  # bytes, in shared memory
+_FEW = 8  # threads, whose copies the stepper shows one by one
 _ON_BARRIER = "mbarrier::complete_tx::bytes"
 
 
@@ -68,12 +69,17 @@ def copy_in_bulk(d: Decoding) -> Step:
     signals = [_address(d, after)] if to_shared else []
     signals += [d.reader(d.operands[after + 1], U16)] if multicasts else []
     dtype = d.dtype if d.types else None
+    is_plain_load = source == "global" and not (is_tensor or multicasts)
 
     def step(group: Group) -> None:
         threads, line = group.threads, d.line or group.frame.line
-        columns = [threads.each(read(group)).tolist() for read in (*reads, *signals)]
+        columns = [threads.each(read(group)) for read in (*reads, *signals)]
         group.report_taint(line, "goes into a copy")
-        for slot, to, start, *rest in zip(threads.slot.tolist(), *columns, strict=True):
+        if is_plain_load and threads.count > _FEW and _load_together(group, line, *columns):
+            return
+        for slot, to, start, *rest in zip(
+            *(c.tolist() for c in (threads.slot, *columns)), strict=True
+        ):
             transfer = Transfer(group, slot, line, operation, dtype)
             numbers, signal = rest[: len(reads) - 2], rest[len(reads) - 2 :]
             if is_tensor and to_shared:
@@ -84,6 +90,23 @@ def copy_in_bulk(d: Decoding) -> Step:
                 _copy_bytes(transfer, to, start, numbers[0], source, signal)
 
     return step
+
+
+def _load_together(
+    group: Group, line: int, to: Values, start: Values, size: Values, signal: Values
+) -> bool:
+    """Many threads' loads as one for each barrier, unless they are unlike or may clash."""
+    threads, length = group.threads, int(size[0])
+    gaps = np.diff(np.sort(threads.block << 32 | to))
+    if (size != length).any() or not length or length % CHUNK or (gaps < length).any():
+        return False
+    offsets, barriers = np.arange(0, length, CHUNK), group.batch.part(MBarriers)
+    for barrier, own in list(barriers.find(threads, signal, 0, line, True, for_copy=True)):
+        places = np.searchsorted(threads.slot, own.slot)[:, None]
+        transfer = Transfer(group, int(own.slot[0]), line, senders=own.slot.repeat(len(offsets)))
+        words = transfer.read("global", (start[places] + offsets).ravel(), barrier.completion())
+        transfer.to_shared((to[places] + offsets).ravel(), words, barrier)
+    return True
 
 
 def _copy_bytes(

@@ -31,6 +31,7 @@ class Transfer:
     line: int
     operation: str = ""  # that combines it with what is there
     dtype: Any = None  # in which that is done
+    senders: Values | None = None  # each chunk's slot, where it stands for several threads' copies
 
     def read(self, space: str, addresses: Values, completion: int) -> list[Values]:
         batch = self.group.batch
@@ -86,7 +87,8 @@ class Transfer:
 
     def _pieces(self, addresses: Values) -> Listed:
         self.group.batch.limits.charge(len(addresses), passes=40)
-        return Listed(self.group.threads.sets, np.full(len(addresses), self.slot))
+        slots = np.full(len(addresses), self.slot) if self.senders is None else self.senders
+        return Listed(self.group.threads.sets, slots)
 
     def _site(self, space: str, verb: str, starts: str, completion: int) -> Site:
         site = Site(self.line, space, verb, CHUNK, strong=verb == "updates", counted=False)
