@@ -20,8 +20,11 @@ from warpbook.models.hardware import WARP
 WARPS = 4  # in a warpgroup
 _UNFINISHED = Slip(
     "early-refill",
-    "with nothing to say that the wgmma has finished. Wait for its group first, and only then "
-    "release the stage, to every block that fills it. A refill must wait for that release",
+    "with nothing to say that the wgmma has finished. Its tiles may be released, or filled again, "
+    "only after the wait for its group",
+)
+_UNTOLD = _UNFINISHED._replace(
+    words=f"{_UNFINISHED.words}. In a cluster, release a stage to every block that fills it"
 )
 _NEEDS_COMMIT = "It has not been committed, and a `wait_group` waits only for committed groups"
 _UNCOMMITTED = Slip("early-refill", f"while that wgmma may still be reading it. {_NEEDS_COMMIT}")
@@ -106,7 +109,9 @@ class Multiplies:
                 self._report(group, warp, int(tickets[register, warp]), line)
 
     def _explain(self, warp: int, number: int, writes: bool) -> Slip:
-        return _UNFINISHED if number <= self.committed[warp] else _UNCOMMITTED
+        if number > self.committed[warp]:
+            return _UNCOMMITTED
+        return _UNTOLD if self._batch.geometry.cluster else _UNFINISHED
 
     def _of(self, group: Group, registers: list[int]) -> Values:
         function, needed = group.frame.function, max(registers, default=0) + 1

@@ -159,7 +159,8 @@ def _lack(barrier: MBarrier, threads: Threads) -> Lack:
             words += f". The multicast {at(line)} leaves this block out: its mask is {mask:#b}"
             lines.append(line)
         return Lack(words, "missing-bytes", tuple(lines))
-    count = f"{phase.due:,} of its {barrier.count:,} arrivals"
+    share = "all" if phase.due == barrier.count else f"{phase.due:,} of"
+    count = f"{share} its {barrier.count:,} arrivals"
     words += f", and that still lacks {count if barrier.count > 1 else 'its one arrival'}"
     if phase.number > (barrier.last_seen_by(threads) or 0):
         missed = f"It never saw phase {phase.number - 1} end, so check its parity"
