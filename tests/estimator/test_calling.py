@@ -77,7 +77,7 @@ def test_what_it_cannot_estimate_is_refused_by_name(body, words):
 
 def test_hoppers_instructions_and_libraries_are_refused():
     (first,) = hopper_ladder(1).values()
-    with pytest.raises(NoEstimateError, match="mbarrier"):
+    with pytest.raises(NoEstimateError, match="the time of `wgmma` is not modelled"):
         estimate(first, Gemm(1024, dtype="bfloat16"))
     with pytest.raises(NoEstimateError, match="library"):
         estimate(CuBLAS(), Gemm(1024))

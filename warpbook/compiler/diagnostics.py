@@ -84,7 +84,7 @@ def has_barrier_of_none(ptx: str) -> bool:
     """Whether an mbarrier's count is the constant 0. ptxas takes its process down with that."""
     for function in ptx.split("\n}\n") if "mbarrier.init" in ptx else ():
         for count in re.findall(r"mbarrier\.init[^;]*\],\s*(%?\w+)\s*;", function):
-            made = re.findall(rf"(\w+)[\w.]*\s+{count},\s*([^;]*);", function)
-            if count == "0" or set(made) == {("mov", "0")}:
+            sources = re.findall(rf"\t{count}, ([^;]*);", function)  # of each that sets it
+            if count == "0" or set(sources) == {"0"}:
                 return True
     return False

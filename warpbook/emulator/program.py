@@ -108,11 +108,9 @@ class Program:
             wrappers.use_callers_lines(function)
             self._decode(blocks, strong, set() if module.is_unoptimised else watched(function))
             self._unknown += [
-                (name, each)
-                for each in function.body
-                if (name := clocks.read_by(each))
-                and not (clocks_pace or (headers_pace and each.in_header))
-                and not clocks.only_paces(each, blocks, self.polling)
+                (clocks.read_by(each), each)
+                for each in clocks.measuring(blocks, self.polling)
+                if not (clocks_pace or (headers_pace and each.in_header))
             ]
         if self._unknown:
             raise UnsupportedError(refusals.explain(self._unknown))

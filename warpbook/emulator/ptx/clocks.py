@@ -3,6 +3,7 @@
 No time passes in the emulator, so the first kind can stand still. The second cannot be run.
 """
 
+from collections import defaultdict
 from collections.abc import Collection
 
 from warpbook.emulator.ptx import flow
@@ -17,30 +18,36 @@ def read_by(instruction: Instruction) -> str:
     return last.text if is_clock and isinstance(last, Name) else ""
 
 
-def only_paces(reading: Instruction, blocks: list[BasicBlock], polling: Collection[Loop]) -> bool:
-    """Whether all that comes of a reading is sleep, and branches in a loop that waits.
+def measuring(blocks: list[BasicBlock], polling: Collection[Loop]) -> list[Instruction]:
+    """The readings of which more comes than sleep, and branches in a loop that waits.
 
     That loop waits on an mbarrier or, if a library reads the clock, polls memory.
     """
-    placed = [(block, each) for block in blocks for each in block.instructions]
-    timed, size = set(flow.results(reading)), 0
-    while size < (size := len(timed)):
-        for _, each in placed:
-            if timed.intersection(flow.sources(each)):
-                timed.update(flow.results(each))
+    homes = {each: block for block in blocks for each in block.instructions}
+    readings = [each for each in homes if read_by(each)]
+    users: dict[int, list[Instruction]] = defaultdict(list)
+    for each in homes if readings else ():
+        for number in flow.sources(each):
+            users[number].append(each)
     loops = [block.opens for block in blocks if block.opens]
 
-    def waits(block: BasicBlock) -> bool:
-        around = [loop for loop in loops if block in loop.blocks]
+    def waits(branch: Instruction, may_poll: bool) -> bool:
+        around = [loop for loop in loops if homes[branch] in loop.blocks]
         if (loop := min(around, key=lambda each: len(each.blocks), default=None)) is None:
             return False
         body = (each for member in loop.blocks for each in member.instructions)
-        return any(map(flow.awaits_phase, body)) or (reading.in_header and loop in polling)
+        return any(map(flow.awaits_phase, body)) or (may_poll and loop in polling)
 
-    users = [(block, each) for block, each in placed if timed.intersection(flow.sources(each))]
-    return all(
-        waits(block) if each.root == "bra" else not _has_effect(each) for block, each in users
-    )
+    def only_paces(reading: Instruction) -> bool:
+        reached = [reading]
+        for each in reached:
+            reached += {user for n in flow.results(each) for user in users[n]}.difference(reached)
+        return all(
+            waits(each, reading.in_header) if each.root == "bra" else not _has_effect(each)
+            for each in reached
+        )
+
+    return [each for each in readings if not only_paces(each)]
 
 
 def _has_effect(instruction: Instruction) -> bool:
