@@ -29,7 +29,10 @@ def verdicts(folder, name, students, same_inputs=True):
     for student, result in graded.items():
         checked = check(name, folder / student / usual)
         assert (checked.cause, checked.parts_right) == (result.cause, result.parts_right), student
-        if result.cause != "not-read" and same_inputs:
+        if result.cause == "not-yet" and ALL[name].to_debug:  # only `check` shows what to debug
+            assert "still the starter. It fails" in str(checked)
+            assert "still the starter" in result.details
+        elif result.cause != "not-read" and same_inputs:
             assert normalise(str(checked)) == result.details
     return {student: result.cause for student, result in graded.items()}
 
