@@ -138,8 +138,9 @@ def test_a_kernel_that_states_its_needs_gets_a_size_that_meets_them():
 
 
 def test_what_the_emulator_cannot_run_is_left_unchecked():
-    for timing in measure(hopper_ladder(1) | {"cuBLAS": CuBLAS()}, Gemm(384, dtype="bfloat16")):
-        assert timing.problem == "" and timing.remark.startswith("not checked")
+    hopper, library = measure(hopper_ladder(1) | {"cuBLAS": CuBLAS()}, Gemm(384, dtype="bfloat16"))
+    assert library.problem == "" and library.remark.startswith("not checked")
+    assert hopper.problem == "" and hopper.remark.startswith("right on")
 
 
 def test_a_replay_emulates_nothing(course, monkeypatch):

@@ -242,10 +242,13 @@ def test_the_simt_and_wmma_rungs_fit_a_t4(t4, size):
 @pytest.mark.parametrize("file", FILES)
 def test_each_kernel_loads_on_a_t4_or_falls_back(t4, file):
     name, *_ = text.kernels(text.read(KERNELS / file))  # a file compiles as a whole
-    each = course_kernel(file, TEMPLATES.get(name, name))._launch(1, 1, 0)
+    kernel = course_kernel(file, TEMPLATES.get(name, name))
+    if file == "conformance/wgmma.cu":
+        kernel.options = ("-arch=sm_90a",)
+    each = kernel._launch(1, 1, 0)
     try:
         each.load()
     except UnavailableError:  # which a launch turns into emulation, and a time into a replay
-        assert each.compile().arch == ("sm_90a" if file.startswith("hopper_") else "sm_90")
+        assert each.compile().arch == ("sm_90a" if kernel.options else "sm_90")
     else:
-        assert not file.startswith("hopper_")
+        assert not kernel.options

@@ -9,6 +9,7 @@ from html import escape
 from typing import Any, TypeVar
 
 from warpbook.models.card_numbers import card_of
+from warpbook.system import settings
 
 T = TypeVar("T")
 TRANSIENT = "warpbook_transient"  # output metadata: `record` does not store this output
@@ -148,6 +149,8 @@ def progress(items: Iterable[T], total: int | None, doing: str) -> Iterator[T]:
         if shell is None:
             if sys.stderr.isatty():
                 print(f"\r\033[K{text}", end="", file=sys.stderr, flush=True)
+            return
+        if settings.current().strict:  # nbval would count it as an output, on a slow machine only
             return
         handle = handle or sys.modules["IPython"].display.DisplayHandle()
         send = handle.update if shown else handle.display
