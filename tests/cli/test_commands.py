@@ -40,11 +40,14 @@ def test_bench_gives_recorded_ratios_as_json(capsys):
 
 
 @pytest.mark.slow
-def test_bench_times_the_emulator(capsys, nvrtc):
+def test_bench_times_the_emulator(capsys, nvrtc, monkeypatch):
+    monkeypatch.setattr("warpbook.cli.emulator_bench.ROUNDS", 1)
     assert cli.main(["bench", "--emulator", "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
     assert found["emulator_naive"]["case"] == "256×512×1408 float32"
-    assert found["emulator_tiled"]["seconds"] > 0
+    assert all(
+        found[f"emulator_{n}"]["seconds"] > 0 for n in ("tiled", "hopper_gemm", "hopper_attention")
+    )
 
 
 @pytest.mark.parametrize(

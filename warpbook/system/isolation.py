@@ -5,6 +5,7 @@ from a notebook: cloudpickle sends it by value. While it runs, it can use `stage
 limits for a while, and to say what its result is to be if it never comes back.
 """
 
+import gc
 import math
 import os
 import signal
@@ -77,7 +78,7 @@ def run(
                 f"this runs in a process of its own, and something that it uses cannot be sent "
                 f"there: {error}"
             ) from None
-        main = f"from {__name__} import serve; serve()"
+        main = f"import gc; gc.disable(); from {__name__} import serve; serve()"
         command = [*wrapper, sys.executable, "-P", "-c", main, name]
         with processes.running(command, variables, folder) as child:
             now, stop = _watch(child, post, now, doing, cancelled)
@@ -203,6 +204,8 @@ def serve() -> None:
     global _post
     _post = Path(sys.argv[1])
     task, first, parent = cloudpickle.loads((_post / _JOB).read_bytes())
+    gc.freeze()  # the collector was off for the imports, and need never look at what they made
+    gc.enable()
     threading.Thread(target=_end_with, args=[parent], daemon=True).start()
     _stages.append(first)
     _publish()
