@@ -51,6 +51,7 @@ def drag_slider(page):
     return before, picture.get_attribute("src")
 
 
+@pytest.mark.slow
 def test_lab_opens_on_the_first_puzzle_which_is_solved_and_stepped_through(browser, server):
     with lab.visited(browser, server, "/") as page:
         page.wait_for_function("window.panel = jupyterapp.shell.currentWidget, panel?.model?.cells")

@@ -26,6 +26,7 @@ def ends(control):
 
 
 @pytest.mark.parametrize("name", widgets.__all__)
+@pytest.mark.slow
 def test_every_corner_of_every_widget_draws(name):
     explorer = getattr(widgets, name)()
     controls = list(explorer.controls.values())

@@ -58,11 +58,12 @@ def test_a_matmul_is_exact_on_small_integers(name, shape):
     [
         RAGGED["attention"],
         Attention(1, 64, dtype="bfloat16"),
-        pytest.param(Attention(129, 128, 1, 4, 2, dtype="bfloat16"), marks=pytest.mark.slow),
+        Attention(129, 128, 1, 4, 2, dtype="bfloat16"),
     ],
     ids=str,
 )
 @pytest.mark.parametrize("name", ATTENTIONS)
+@pytest.mark.slow
 def test_attention_matches_float64(name, case):
     report, problem = emulate(RUNGS[name], case)
     assert (report.faults, problem) == ((), "")

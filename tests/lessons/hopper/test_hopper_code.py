@@ -18,6 +18,7 @@ SHARED_A_BLOCK = 227 * 1024
 
 
 @pytest.mark.parametrize(("kernel", "case"), RUNGS.values(), ids=RUNGS)
+@pytest.mark.slow
 def test_a_rung_uses_tma_and_wgmma_and_spills_nothing(kernel, case):
     launch, sass = kernel.plan(*case.arguments.values()), disassemble(kernel, case)
     compiled = launch.compile()

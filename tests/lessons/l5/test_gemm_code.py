@@ -20,6 +20,7 @@ def test_eight_loads_become_two():
 
 
 @pytest.mark.parametrize("label", ladder())
+@pytest.mark.slow
 def test_a_rung_has_the_one_signature_and_is_plain_fp32_in_registers(label):
     kernel = ladder()[label]
     for case in (Gemm(4096), Gemm(4097)):
